@@ -1,0 +1,1 @@
+"""The built-in analyses: one module for each kind, named after it."""

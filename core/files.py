@@ -1,0 +1,92 @@
+"""Reading users' text files, and writing files that are never left half written."""
+
+import codecs
+import hashlib
+import os
+from pathlib import Path
+
+from camstudy.core.errors import UserError, suggest
+
+MEGABYTE = 1_000_000
+
+
+def read_bytes(path: Path, limit_mb: int) -> bytes:
+    """A file's content, refused at once if it is missing or over the limit."""
+    try:
+        if path.stat().st_size > limit_mb * MEGABYTE:
+            raise UserError(
+                f"the file is larger than the limit of {limit_mb} MB",
+                place=str(path),
+                remedy="Check that it is the right file, or split it.",
+            )
+        return path.read_bytes()
+    except FileNotFoundError:
+        raise missing_file(path) from None
+    except OSError as error:
+        reason = "it is a folder" if path.is_dir() else error.strerror
+        raise UserError(
+            f"cannot read it: {reason}", place=str(path), remedy="Name a file that you may read."
+        ) from None
+
+
+def missing_file(path: Path) -> UserError:
+    """The error for a file that is not there, naming a neighbour that looks like it."""
+    near = sorted(p.name for p in path.parent.iterdir()) if path.parent.is_dir() else []
+    guess = suggest(path.name, near)
+    remedy = guess if guess.endswith("?") else "Check the name and the folder."
+    return UserError("there is no such file", place=str(path), remedy=remedy)
+
+
+def decode(data: bytes) -> tuple[str, str]:
+    """Text and the name of its encoding: UTF-8, UTF-16 or UTF-32, or else Windows-1252."""
+    head = data[:4096]
+    if head.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
+        encoding = "utf-32"
+    elif head.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        encoding = "utf-16"
+    elif head.count(0) > len(head) // 4:
+        encoding = "utf-16-le" if head[1::2].count(0) > head[::2].count(0) else "utf-16-be"
+    else:
+        encoding = "utf-8"
+    try:
+        return data.decode(encoding).lstrip("\ufeff"), encoding
+    except UnicodeDecodeError:
+        return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", "replace"), "windows-1252"
+
+
+def read_text(path: Path, limit_mb: int) -> str:
+    """A text file in any common encoding, with its line endings made ``\\n``."""
+    return decode(read_bytes(path, limit_mb))[0].replace("\r\n", "\n").replace("\r", "\n")
+
+
+def write_atomic(path: Path, content: bytes | str) -> None:
+    """Write and sync a file, so that a crash leaves either the old content or the new."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    try:
+        with partial.open("wb") as file:
+            file.write(content.encode() if isinstance(content, str) else content)
+            file.flush()
+            os.fsync(file.fileno())
+        partial.replace(path)
+    finally:
+        partial.unlink(missing_ok=True)
+    sync_folder(path.parent)
+
+
+def sync_folder(folder: Path) -> None:
+    """Make a folder's list of names durable. Windows has no such call, and needs none."""
+    if os.name == "posix":
+        handle = os.open(folder, os.O_RDONLY)
+        try:
+            os.fsync(handle)
+        except OSError:
+            pass  # Some network and FAT drives cannot sync a folder.
+        finally:
+            os.close(handle)
+
+
+def sha256_of(path: Path) -> str:
+    """A file's SHA-256, in hexadecimal."""
+    with path.open("rb") as file:
+        return hashlib.file_digest(file, "sha256").hexdigest()

@@ -1,0 +1,159 @@
+"""Registries of kinds: tasks, cameras, scenes and analyses, found by name and loaded on demand."""
+
+import pkgutil
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from importlib import import_module
+from types import ModuleType
+from typing import Any, ClassVar, Generic, TypeVar
+
+from pydantic import GetPydanticSchema, ValidationInfo
+from pydantic_core import core_schema
+
+from camstudy.core import params as declared
+from camstudy.core.errors import UserError, each, suggest
+from camstudy.core.params import Files, Place, dotted, files_of, mistake, validate
+
+
+class Kind:
+    """Something a protocol can name. Its docstring is its entry in the reference."""
+
+    kind: ClassVar[str] = ""
+    """The name in protocols."""
+    Params: ClassVar[type[declared.Params]] = declared.Params
+    """The declaration of its parameters."""
+
+
+K = TypeVar("K", bound=Kind)
+
+
+@dataclass(frozen=True)
+class Spec(Generic[K]):
+    """A kind with checked parameters."""
+
+    cls: type[K]
+    params: declared.Params
+
+    def build(self, *arguments: Any) -> K:
+        """A new instance: ``cls(params, *arguments)``."""
+        make: Any = self.cls
+        built: K = make(self.params, *arguments)
+        return built
+
+    def as_data(self) -> dict[str, Any]:
+        """The kind and every parameter, defaults included, as plain data."""
+        return {"kind": self.cls.kind} | self.params.model_dump(mode="json", by_alias=True)
+
+
+class Registry(Generic[K]):
+    """The kinds of one base class.
+
+    A built-in kind is a module of ``package`` with the kind's name; modules that start with an
+    underscore are not kinds. Installed kinds are entry points in the group ``group``.
+    """
+
+    def __init__(self, noun: str, base: type[K], package: str, group: str) -> None:
+        self.noun = noun
+        self.base = base
+        self._package = package
+        self._group = group
+        self._loaded: dict[str, type[K]] = {}
+        self._added: dict[str, type[K]] = {}
+
+    def built_in(self) -> list[str]:
+        """The names of the kinds that ship with camstudy."""
+        modules = pkgutil.iter_modules(import_module(self._package).__path__)
+        return sorted(module.name for module in modules if not module.name.startswith("_"))
+
+    def names(self) -> list[str]:
+        """Every name that a protocol may use now."""
+        return sorted({*self.built_in(), *self._entry_points(), *self._added})
+
+    def get(self, name: str, place: str = "") -> type[K]:
+        """The class of a kind. A plug-in wins, so a later built-in cannot displace it."""
+        if name in self._added:
+            return self._added[name]
+        if name not in self._loaded:
+            self._loaded[name] = self._load(name, place)
+        return self._loaded[name]
+
+    def defined_in(self, module: ModuleType) -> list[type[K]]:
+        """The kinds that a module defines."""
+        return [
+            value
+            for value in vars(module).values()
+            if isinstance(value, type)
+            and issubclass(value, self.base)
+            and value.__module__ == module.__name__
+            and vars(value).get("kind")
+        ]
+
+    def add(self, cls: type[K]) -> None:
+        """Register a plug-in's kind."""
+        self._added[cls.kind] = cls
+
+    @contextmanager
+    def scope(self) -> Iterator[None]:
+        """Forget, on leaving, the kinds that were added inside."""
+        before = dict(self._added)
+        try:
+            yield
+        finally:
+            self._added = before
+
+    def spec(self, data: Any, place: Place = dotted, files: Files | None = None) -> Spec[K]:
+        """Check a protocol's ``name`` or ``{kind: name, parameter: value, ...}``."""
+        given = {"kind": data} if isinstance(data, str) else data
+        if not isinstance(given, Mapping) or not isinstance(given.get("kind"), str):
+            raise UserError(
+                f"this does not name a kind of {self.noun}",
+                place=place(()),
+                remedy=f"Write `{{kind: NAME, ...}}`. {suggest('', self.names())}",
+            )
+        cls = self.get(given["kind"], place(("kind",) if given is data else ()))
+        values = {key: value for key, value in given.items() if key != "kind"}
+        return Spec(cls, validate(cls.Params, values, place, files))
+
+    def nested(self) -> GetPydanticSchema:
+        """For a parameter that is itself a kind: ``Annotated[Spec[Camera], CAMERAS.nested()]``."""
+
+        def check(data: Any, info: ValidationInfo) -> Spec[K]:
+            try:
+                return data if isinstance(data, Spec) else self.spec(data, files=files_of(info))
+            except UserError as error:
+                found = each(error)
+                message = "; ".join(f"{e.place}: {e.message}".lstrip(": ") for e in found)
+                raise mistake(message, " ".join(e.remedy for e in found)) from None
+
+        written = core_schema.union_schema([core_schema.str_schema(), core_schema.dict_schema()])
+        return GetPydanticSchema(
+            lambda *_: core_schema.with_info_plain_validator_function(
+                check,
+                json_schema_input_schema=written,
+                serialization=core_schema.plain_serializer_function_ser_schema(Spec.as_data),
+            )
+        )
+
+    def _entry_points(self) -> dict[str, Any]:
+        from importlib.metadata import entry_points
+
+        return {point.name: point for point in entry_points(group=self._group)}
+
+    def _load(self, name: str, place: str) -> type[K]:
+        if point := self._entry_points().get(name):
+            try:
+                cls = point.load()
+                if not (isinstance(cls, type) and issubclass(cls, self.base) and cls.kind == name):
+                    raise TypeError(f"it is not a {self.base.__name__} with kind = {name!r}")
+            except Exception as error:
+                raise UserError(
+                    f"the installed {self.noun} `{name}` ({point.value}) does not load: {error}",
+                    place=place,
+                    remedy="Mend or reinstall its package.",
+                ) from None
+            return cls
+        if name in self.built_in():
+            return self.defined_in(import_module(f"{self._package}.{name}"))[0]
+        remedy = suggest(name, self.names())
+        raise UserError(f"unknown {self.noun} `{name}`", place=place, remedy=remedy)

@@ -1,0 +1,193 @@
+"""Typed parameters, and their mistakes in the user's terms."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Annotated, Any, TypeVar, get_args
+
+from pydantic import (
+    AfterValidator,
+    BaseModel,
+    ConfigDict,
+    ValidationError,
+    ValidationInfo,
+    field_validator,
+)
+from pydantic_core import ErrorDetails, PydanticCustomError
+
+from camstudy.core.documents import Where
+from camstudy.core.errors import UserError, UserErrors, suggest
+from camstudy.core.files import missing_file
+
+
+class Params(BaseModel):
+    """Base of every parameter declaration. Unknown keys are refused and values are frozen.
+
+    Describe each field with ``pydantic.Field(default, description=...)``: the JSON Schema and the
+    reference pages are made from those descriptions.
+    """
+
+    model_config = ConfigDict(
+        extra="forbid",
+        frozen=True,
+        allow_inf_nan=False,
+        coerce_numbers_to_str=True,
+        defer_build=True,
+    )
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _true_is_no_number(cls, value: Any, info: ValidationInfo) -> Any:
+        if isinstance(value, bool) and info.field_name:
+            annotation = cls.model_fields[info.field_name].annotation
+            if annotation in (int, float, int | None, float | None):
+                raise mistake(f"`{str(value).lower()}` is not a number", "Give a number.")
+        return value
+
+
+P = TypeVar("P", bound=Params)
+
+
+def mistake(message: str, remedy: str = "") -> PydanticCustomError:
+    """What a validator raises to give a remedy with its message."""
+    return PydanticCustomError("mistake", "{message}", {"message": message, "remedy": remedy})
+
+
+@dataclass
+class Files:
+    """The folder that paths are relative to, and every file that parameters have named."""
+
+    folder: Path = field(default_factory=Path)
+    named: set[Path] = field(default_factory=set)
+
+    def add(self, path: Path | str) -> Path:
+        """Note a file that the study depends on, and return its absolute path."""
+        full = (self.folder / str(path).replace("\\", "/")).absolute()
+        if not full.is_file():
+            raise missing_file(full)
+        self.named.add(full)
+        return full
+
+
+def files_of(info: ValidationInfo) -> Files:
+    """Inside a validator: where to note further files, such as a model's textures."""
+    return info.context if isinstance(info.context, Files) else Files()
+
+
+def _input_file(path: Path, info: ValidationInfo) -> Path:
+    try:
+        return files_of(info).add(path)
+    except UserError as error:
+        raise mistake(f"there is no file `{path}`", error.remedy) from None
+
+
+InputFile = Annotated[Path, AfterValidator(_input_file)]
+"""A path relative to the protocol. The file is hashed and stored with the records."""
+
+Place = Callable[[Where], str]
+"""Names the place of a value, given the keys that lead to it."""
+
+
+def dotted(where: Where) -> str:
+    """The place of a value that came from no file."""
+    return ".".join(map(str, where))
+
+
+def validate(model: type[P], data: Any, place: Place = dotted, files: Files | None = None) -> P:
+    """Parameters from plain data, or every mistake in them as one ``UserErrors``."""
+    try:
+        return model.model_validate(data, context=files)
+    except ValidationError as error:
+        raise UserErrors(_explain(model, data, error.errors(), place)) from None
+
+
+def _explain(
+    model: type[Params], data: Any, details: list[ErrorDetails], place: Place
+) -> Iterator[UserError]:
+    found: dict[Where, list[ErrorDetails]] = {}
+    for detail in details:
+        found.setdefault(_where(data, detail), []).append(detail)
+    for where, group in found.items():
+        own = [detail for detail in group if detail["type"] == "mistake"]
+        # Each branch of a union complains. The one that got furthest is the one that was meant.
+        deeper = any(other[: len(where)] == where != other for other in found)
+        if own or not deeper:
+            yield _error(model, where, own or group, place)
+
+
+def _where(data: Any, detail: ErrorDetails) -> Where:
+    """The error's location without the names of union branches, which are not in the file."""
+    where: list[str | int] = []
+    for key in detail["loc"]:
+        in_list = isinstance(data, list | tuple) and isinstance(key, int) and key < len(data)
+        if in_list or (isinstance(data, Mapping) and key in data):
+            where.append(key)
+            data = data[key]
+    last = detail["loc"][-1:]
+    if detail["type"] in ("missing", "extra_forbidden") and tuple(where[-1:]) != last:
+        where += last
+    return tuple(where)
+
+
+def _error(model: type[Params], where: Where, group: list[ErrorDetails], place: Place) -> UserError:
+    detail = group[0]
+    kind, given, context = detail["type"], detail["input"], detail.get("ctx", {})
+    if kind == "mistake":
+        message, remedy = context["message"], context["remedy"]
+    elif kind == "value_error":
+        message, remedy = str(context["error"]), ""
+    elif kind == "extra_forbidden":
+        message = f"unknown key `{where[-1]}`"
+        remedy = context.get("remedy") or suggest(where[-1], _keys(model, detail["loc"][:-1]))
+        if given is None and " " in str(where[-1]):
+            remedy = 'Inside {…}, put "quotes" around text that holds a comma.'
+    elif kind == "missing":
+        message, remedy = f"`{where[-1]}` is missing", "Add it."
+        if isinstance(where[-1], int):
+            message, remedy = "this list is too short", "Add the missing values."
+    elif kind == "literal_error" and len(group) == 1:
+        choices = re.split(r", | or ", context["expected"].replace("'", ""))
+        message, remedy = f"{_shown(given)} is not allowed here", suggest(given, choices)
+    else:
+        message = f"{_shown(given)} is not allowed here"
+        remedy = "; or ".join(dict.fromkeys(map(_expectation, group))) + "."
+        remedy = remedy[0].upper() + remedy[1:]
+    return UserError(message, place=place(where), remedy=remedy)
+
+
+def _expectation(detail: ErrorDetails) -> str:
+    if detail["type"] in ("model_type", "dict_type", "model_attributes_type"):
+        return "give `key: value` pairs"
+    if detail["type"] in ("list_type", "tuple_type"):
+        return "give a list, such as [a, b]"
+    text = detail["msg"].replace("Input should be", "it should be").replace("Tuple", "the list")
+    text = re.sub(r", unable to parse.*| after validation", "", text)
+    return (
+        text.replace("a valid string", "text").replace("a valid ", "a ").replace("a int", "an int")
+    )
+
+
+def _shown(value: Any) -> str:
+    if isinstance(value, Mapping | list | tuple):
+        return "this mapping" if isinstance(value, Mapping) else "this list"
+    return "an empty value" if value is None else f"`{str(value)[:60]}`"
+
+
+def _models(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _models(argument)
+
+
+def _keys(model: type[BaseModel], location: Iterable[str | int]) -> list[str]:
+    """The keys that may stand at a location."""
+    models = [model]
+    for key in location:
+        fields = [
+            f for m in models for name, f in m.model_fields.items() if key == (f.alias or name)
+        ]
+        if fields:
+            models = [inner for f in fields for inner in _models(f.annotation)]
+    return [f.alias or name for m in models for name, f in m.model_fields.items()]

@@ -1,0 +1,1 @@
+"""The protocol format, its loader, the schedule and the shipped studies."""

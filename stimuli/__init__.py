@@ -1,0 +1,1 @@
+"""Cameras, scenes and their drawing."""

@@ -1,0 +1,1 @@
+"""The built-in cameras: one module for each kind, named after it."""

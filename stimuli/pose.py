@@ -1,0 +1,84 @@
+"""Where a camera is and which way it looks.
+
+The world is right-handed, Z up, in metres. Heading 0 looks along +X and grows to the left; pitch
+grows upward. The rotation is Rz(heading)·Ry(−pitch)·Rx(roll).
+"""
+
+import math
+from typing import NamedTuple
+
+Vec3 = tuple[float, float, float]
+Axes = tuple[Vec3, Vec3, Vec3]
+"""A rotation as its forward, left and up directions: the columns of its matrix."""
+
+
+class Pose(NamedTuple):
+    """A position in metres and an orientation in degrees."""
+
+    x_m: float = 0.0
+    y_m: float = 0.0
+    z_m: float = 0.0
+    heading_deg: float = 0.0
+    pitch_deg: float = 0.0
+    roll_deg: float = 0.0
+
+    @property
+    def position(self) -> Vec3:
+        """(x, y, z) in metres."""
+        return self.x_m, self.y_m, self.z_m
+
+    def axes(self) -> Axes:
+        """The forward, left and up directions in the world."""
+        h, p, r = map(math.radians, self[3:])
+        ch, sh, cp, sp = math.cos(h), math.sin(h), math.cos(p), math.sin(p)
+        cr, sr = math.cos(r), math.sin(r)
+        return (
+            (ch * cp, sh * cp, sp),
+            (-ch * sp * sr - sh * cr, -sh * sp * sr + ch * cr, cp * sr),
+            (-ch * sp * cr + sh * sr, -sh * sp * cr - ch * sr, cp * cr),
+        )
+
+    def to_local(self, point: Vec3) -> Vec3:
+        """How far a world point lies forward, left and up of this pose."""
+        x, y, z = point[0] - self.x_m, point[1] - self.y_m, point[2] - self.z_m
+        forward, left, up = (a * x + b * y + c * z for a, b, c in self.axes())
+        return forward, left, up
+
+
+def pose_from_axes(position: Vec3, axes: Axes) -> Pose:
+    """The pose with these forward, left and up directions. Straight up or down, roll is 0."""
+    forward, left, up = axes
+    level = math.hypot(forward[0], forward[1])
+    if level < 1e-9:
+        heading, roll = math.atan2(-left[0], left[1]), 0.0
+    else:
+        heading, roll = math.atan2(forward[1], forward[0]), math.atan2(left[2], up[2])
+    return Pose(*position, *map(math.degrees, (heading, math.atan2(forward[2], level), roll)))
+
+
+def wrap_deg(angle: float) -> float:
+    """The same angle in (−180°, 180°]."""
+    return 180.0 - (180.0 - angle) % 360.0
+
+
+def clamp(value: float, low: float, high: float) -> float:
+    """The value, kept between two bounds."""
+    return low if value < low else high if value > high else value
+
+
+def smooth(p: float) -> float:
+    """Ease in and out from 0 to 1: 3p² − 2p³."""
+    return p * p * (3.0 - 2.0 * p)
+
+
+class Lens(NamedTuple):
+    """A viewport's vertical field of view, and its width over its height."""
+
+    fov_deg: float = 60.0
+    aspect: float = 1.6
+
+    def sees(self, pose: Pose, point: Vec3) -> bool:
+        """Whether a world point is inside the frame. Nothing is known of what hides it."""
+        forward, left, up = pose.to_local(point)
+        reach = forward * math.tan(math.radians(self.fov_deg) / 2)
+        return forward > 0 and abs(up) <= reach and abs(left) <= reach * self.aspect

@@ -1,0 +1,120 @@
+"""One showing of a camera in a scene, from its first frame to its last."""
+
+import math
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Any
+
+from camstudy.core.errors import UserError
+from camstudy.core.kinds import Spec
+from camstudy.stimuli.camera import Camera
+from camstudy.stimuli.controls import IDLE, Controls
+from camstudy.stimuli.pose import Lens, Pose
+from camstudy.stimuli.scene import Scene
+from camstudy.stimuli.stimulus import Pilot, Value
+
+LIMIT_S = 3600.0
+"""Where a presentation is cut off if nothing else ends it."""
+
+POSE_COLUMNS = {
+    "t_s": "Time in the presentation that the frame shows.",
+    "x_m": "Camera position along the direction of heading 0.",
+    "y_m": "Camera position to the left of that.",
+    "z_m": "Camera height.",
+    "heading_deg": "Camera heading, growing to the left.",
+    "pitch_deg": "Camera pitch, growing upward.",
+    "roll_deg": "Camera roll, growing as the left side rises.",
+}
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """All that decides a presentation, but for the participant's input and the frame times."""
+
+    scene: Spec[Scene]
+    camera: Spec[Camera]
+    seed: int = 0
+    until_distance_m: float | None = None
+    until_time_s: float | None = None
+
+
+class Presentation:
+    """A scene and a camera stepping together. It is made showing its first frame, at time 0."""
+
+    def __init__(self, recipe: Recipe, lens: Lens | None = None) -> None:
+        self.recipe = recipe
+        self.lens = lens or Lens()
+        self.scene = recipe.scene.build(recipe.seed)
+        self.camera = recipe.camera.build(self.scene, recipe.seed)
+        self.uses = self.scene.uses | self.camera.uses
+        self.columns = {**POSE_COLUMNS, **self.camera.columns, **self.scene.columns}
+        ends = [self.scene.duration_s, self.camera.duration_s]
+        if recipe.until_time_s is not None:
+            ends = [recipe.until_time_s]
+        self.end_s = min((end for end in ends if end is not None), default=None)
+        self.t_s = 0.0
+        self.step(0.0, IDLE)
+        self._first = self.pose
+
+    def step(self, dt_s: float, controls: Controls) -> None:
+        """Advance to the next frame."""
+        self.t_s += dt_s
+        self.scene.step(dt_s, controls)
+        self.pose: Pose = self.camera.step(dt_s, controls)
+        if not math.isfinite(sum(self.pose)):
+            raise UserError(
+                f"the camera `{self.camera.kind}` gave a pose that is not finite "
+                f"at {self.t_s:.3f} s",
+                remedy="Check its parameters; `camstudy trace` shows the path up to there.",
+            )
+        self.scene.watch(dt_s, self.pose, self.lens)
+
+    @property
+    def distance_m(self) -> float:
+        """Scene metres covered."""
+        if self.camera.distance_m is None:
+            return math.dist(self.pose[:2], self._first[:2])
+        return self.camera.distance_m
+
+    @property
+    def arrived(self) -> bool:
+        """Whether the recipe's distance has been covered."""
+        goal = self.recipe.until_distance_m
+        return goal is not None and self.distance_m >= goal
+
+    @property
+    def finished(self) -> bool:
+        """Whether this frame is the last."""
+        return self.arrived or self.t_s >= (self.end_s or LIMIT_S) - 1e-9
+
+    @property
+    def marks(self) -> int:
+        """How many events the camera and the scene have shown."""
+        return self.camera.marks + self.scene.marks
+
+    def row(self) -> tuple[Value, ...]:
+        """This frame's values, in the order of ``columns``."""
+        return (self.t_s, *self.pose, *self.camera.state(), *self.scene.state())
+
+    def summary(self) -> dict[str, Value]:
+        """The camera's and the scene's measures."""
+        return self.camera.summary() | self.scene.summary()
+
+    def details(self) -> dict[str, Any]:
+        """The camera's and the scene's further data for the analysis."""
+        return self.camera.details() | self.scene.details()
+
+    def pilot(self, seed: int) -> Pilot:
+        """A simulated person's hands: the camera's pilot steers and the scene's presses."""
+        steer, press = self.camera.pilot(seed), self.scene.pilot(seed)
+        if "action" not in self.scene.uses:
+            return steer
+        return lambda dt_s: steer(dt_s)._replace(action=press(dt_s).action)
+
+    def play(self, rate_hz: float) -> Iterator["Presentation"]:
+        """Run to the end at a steady rate under the pilot, giving itself at every frame."""
+        pilot = self.pilot(self.recipe.seed)
+        yield self
+        while not self.finished:
+            self.step(1 / rate_hz, pilot(1 / rate_hz))
+            yield self

@@ -1,0 +1,60 @@
+"""The contract of a scene: what is there."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from camstudy.core.kinds import Registry
+from camstudy.stimuli.controls import Controls
+from camstudy.stimuli.pose import Lens, Pose, Vec3
+from camstudy.stimuli.stimulus import Stimulus
+
+if TYPE_CHECKING:
+    from camstudy.stimuli.geometry.model import Model, Picture
+
+
+class Scene(Stimulus):
+    """A place, and whatever moves in it. Equal parameters and seeds give equal motion."""
+
+    start = Pose()
+    """Where a camera begins, on the ground, and which way it heads."""
+    target_m: Vec3 | None = None
+    """What a look-at camera should aim at now. Add one to ``marks`` when it jumps."""
+
+    def __init__(self, params: Any, seed: int) -> None:
+        self.params = params
+        self.seed = seed
+
+    def step(self, dt_s: float, controls: Controls) -> None:
+        """Advance by ``dt_s``, which is 0 for the first frame. Scenes step before cameras."""
+
+    def watch(self, dt_s: float, pose: Pose, lens: Lens) -> None:
+        """Learn the view that this frame shows, to score what could be seen."""
+
+    def ground_m(self, x_m: float, y_m: float) -> float:
+        """The height of the ground."""
+        return 0.0
+
+    def model(self) -> Model:
+        """Everything that stands still, with its light and sky."""
+        raise NotImplementedError(f"the scene `{self.kind}` has no model()")
+
+    def look(self) -> Hashable:
+        """Scenes whose looks are equal share one ``model()`` and one set of ``props()``."""
+        return type(self), self.params.model_dump_json()
+
+    def picture(self) -> Picture | None:
+        """For a flat scene, such as a video: the image to show now, in place of a 3D view."""
+        return None
+
+    def captions(self) -> Sequence[str]:
+        """Every caption that may appear, so that it is typeset before the motion starts."""
+        return ()
+
+    def caption(self) -> str:
+        """The caption to show now, if any."""
+        return ""
+
+
+SCENES = Registry("scene", Scene, "camstudy.stimuli.scenes", "camstudy.scenes")

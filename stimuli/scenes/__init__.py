@@ -1,0 +1,1 @@
+"""The built-in scenes: one module for each kind, named after it."""

@@ -1,0 +1,1 @@
+"""Tasks, the session loop, the station and the command line."""

@@ -1,0 +1,1 @@
+"""Sessions with a simulated person, clock and screen."""

@@ -1,0 +1,1 @@
+"""The built-in tasks: one module for each kind, named after it."""
