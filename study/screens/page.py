@@ -1,0 +1,48 @@
+"""What a screen says, apart from how it is laid out."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Page:
+    """A still screen. A page with nothing on it is blank."""
+
+    title: str = ""
+    text: str = ""
+    """A blank line parts paragraphs, and a line that starts with ``- `` is a bullet."""
+    options: tuple[str, ...] = ()
+    hints: tuple[str, ...] = ()
+    """The key or number shown with each option."""
+    layout: Literal["row", "column", "scale"] = "row"
+    """On a scale the options are evenly spaced points, and some may have no label."""
+    selected: int | None = None
+    entry: str | None = None
+    """What has been typed, on a page with a text box."""
+    problem: str = ""
+    """Why the entry was not accepted."""
+    button: str = ""
+    """The label of the button that confirms, for the mouse."""
+    footer: str = ""
+    """Which keys to press."""
+    progress: float | None = None
+    """The share of the session that is done."""
+    fixation: bool = False
+    """A cross in the middle of the screen."""
+    banner: str = ""
+    """A small label in a corner, such as that this is a pilot run."""
+
+
+@dataclass(frozen=True)
+class Overlay:
+    """What is drawn over moving pictures, besides the scenes' own captions."""
+
+    labels: tuple[str, ...] = ()
+    """One for each picture, shown at its top."""
+    footer: str = ""
+    banner: str = ""
+    patch: bool = False
+    """Whether the photodiode patch, if the station draws one, is white in this frame."""
+    vectors: Mapping[str, tuple[float, float]] = field(default_factory=dict)
+    """Arrows to draw, as ``Camera.vectors`` gives them."""
