@@ -1,0 +1,35 @@
+"""A file's cells before anything is made of them, and the limits on their number."""
+
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from camstudy.core.errors import UserError
+from camstudy.core.tables.cells import Cell
+
+LIMIT_MB = 200
+"""Of a text file, or of a workbook once it is unpacked."""
+LIMIT_CELLS = 20_000_000
+
+Line = tuple[int, list[Cell]]
+"""The number of the line or sheet row on which a row starts, and its cells."""
+
+
+@dataclass
+class Grid:
+    """The rows of a file that hold something."""
+
+    place: str
+    lines: list[Line]
+    form: dict[str, Any]
+    notes: list[str] = field(default_factory=list)
+
+
+def check_size(path: Path, cells: int) -> None:
+    """Refuse a table that would fill the memory."""
+    if cells > LIMIT_CELLS:
+        raise UserError(
+            f"the table is larger than the limit of {LIMIT_CELLS:,} cells",
+            place=str(path),
+            remedy="Remove the columns that you do not need, or split it.",
+        )

@@ -1,0 +1,142 @@
+"""Finds the table among a file's rows: its header, and the rows that are not data."""
+
+import math
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from camstudy.core.errors import UserError
+from camstudy.core.tables.cells import GAPS, Cell, as_text, is_number, number
+from camstudy.core.tables.grid import Grid, Line
+
+_HEADER_WITHIN = 50
+_SAMPLE_ROWS = 200
+_UNIT = re.compile(
+    r"[(\[].*[)\]]|(?:[mµun]?s|sec|seconds?|min|h|[kcm]?m|met(?:re|er)s?|deg|degrees?|°|rad|"
+    r"radians?|hz|%|px|kg|g|years?|units?|count|n|-)(?:/\w+)?",
+    re.IGNORECASE,
+)
+_TOTAL = re.compile(
+    r"(?:grand )?(?:totals?|totale|sum|summe|gesamt|mean|average|mittelwert|moyenne|合計|平均):?",
+    re.IGNORECASE,
+)
+
+
+def split_header(grid: Grid, names: Sequence[str]) -> tuple[list[str], list[Line]]:
+    """The column names, empty where there is none, and the data rows below them."""
+    start = _header_index(grid.lines)
+    line, cells = grid.lines[start]
+    if start:
+        grid.notes.append(f"{grid.place}:{line}: the table starts here; what is above is left out")
+    if all(is_number(cell) for cell in cells if cell is not None):
+        if len(names) == len(cells):
+            return list(names), grid.lines[start:]
+        expected = f", or give each row these {len(names)}: {' '.join(names)}" if names else ""
+        raise UserError(
+            "the table has no header: its first row holds only numbers",
+            place=f"{grid.place}:{line}",
+            remedy=f"Add a row that names the columns{expected}.",
+        )
+    grid.form["header_line"] = line
+    header = [" ".join(as_text(cell).split()) for cell in cells]
+    return header, _data_rows(grid, cells, grid.lines[start + 1 :])
+
+
+def _filled(cells: list[Cell]) -> set[int]:
+    return {index for index, cell in enumerate(cells) if cell is not None}
+
+
+def _at(cells: list[Cell], index: int) -> Cell:
+    return cells[index] if index < len(cells) else None
+
+
+def _header_index(lines: list[Line]) -> int:
+    """The first row that names the columns in use, passing over titles and group headings."""
+    rows = [cells for _, cells in lines[:_SAMPLE_ROWS]]
+    widest = max(len(_filled(row)) for row in rows)
+    wide = [i for i, row in enumerate(rows) if len(_filled(row)) >= min(2, widest)]
+    uses = Counter(column for i in wide for column in _filled(rows[i]))
+    common = {column for column, count in uses.items() if 2 * count > len(wide)}
+    first = next(i for i in wide if 2 * len(_filled(rows[i])) >= len(common))
+    for index in (i for i in wide if first <= i < _HEADER_WITHIN):
+        filled = _filled(rows[index])
+        # R and pandas leave the column of row names unnamed.
+        names_all = common - filled <= ({min(common)} if common and index == first else set())
+        if names_all and (index == first or _only_names(rows[index], rows[index + 1 :])):
+            return index + _is_group_heading(rows[index:])
+    return first
+
+
+def _only_names(row: list[Cell], below: list[list[Cell]]) -> bool:
+    """Whether a row is all different words, none of which comes again in its column."""
+    named = {index: row[index] for index in _filled(row)}
+    return len(set(named.values())) == len(named) and all(
+        isinstance(name, str)
+        and name not in GAPS
+        and not is_number(name)
+        and all(_at(other, index) != name for other in below)
+        for index, name in named.items()
+    )
+
+
+def _is_group_heading(rows: list[list[Cell]]) -> bool:
+    """Whether the first row has a gap or a repeat, and the second is the real header."""
+    if len(rows) < 3 or not _only_names(rows[1], rows[2:]) or _is_units(rows[1], rows[2:]):
+        return False
+    heads = [_at(rows[0], index) for index in _filled(rows[1])]
+    return len(set(heads) - {None}) < len(heads) and any(map(is_number, rows[2]))
+
+
+def _is_units(row: list[Cell], below: list[list[Cell]]) -> bool:
+    """Whether a row holds only units, with at least one of them above numbers."""
+    units = {index: as_text(row[index]) for index in _filled(row)}
+    return all(map(_UNIT.fullmatch, units.values())) and any(
+        unit not in GAPS and below and all(is_number(_at(other, index)) for other in below[:5])
+        for index, unit in units.items()
+    )
+
+
+def _data_rows(grid: Grid, header: list[Cell], lines: list[Line]) -> list[Line]:
+    def leave_out(line: int, what: str) -> None:
+        grid.notes.append(f"{grid.place}:{line}: left out {what}")
+
+    if len(header) > 1 and (again := [line for line, cells in lines if cells == header]):
+        leave_out(again[0], f"a repeat of the header ({len(again)} in all)")
+        lines = [(line, cells) for line, cells in lines if cells != header]
+    if lines and _is_units(lines[0][1], [cells for _, cells in lines[1:6]]):
+        units = ", ".join(as_text(cell) for cell in lines[0][1] if cell is not None)
+        leave_out(lines.pop(0)[0], f"a row of units ({units})")
+    while len(header) > 1 and len(lines) > 2 and (what := _footer(lines)):
+        leave_out(lines.pop()[0], what)
+    return lines
+
+
+def _footer(lines: list[Line]) -> str:
+    """What the last row is, if it is not data."""
+    line, cells = lines[-1]
+    first, *others = sorted(_filled(cells))
+    label = as_text(cells[first])
+    above = [row for _, row in lines[:-1]]
+    if not others and line > lines[-2][0] + 1 and " " in label:
+        return "a note below the table" if all(len(_filled(row)) > 1 for row in above) else ""
+    if not _TOTAL.fullmatch(label) or not all(is_number(cells[index]) for index in others):
+        return ""
+    if any(_at(row, first) == label for row in above):
+        return ""
+    always = set.intersection(*map(_filled, above[:_SAMPLE_ROWS]))
+    # `mean` may be a condition. A summary has gaps, or adds up.
+    is_summary = always - _filled(cells) or any(_adds_up(cells, above, i) for i in others)
+    return f"the `{label}` row" if is_summary else ""
+
+
+def _adds_up(cells: list[Cell], above: list[list[Cell]], index: int) -> bool:
+    def value(cell: Cell) -> float | None:
+        plain = number(as_text(cell), ".")
+        return number(as_text(cell), ",") if plain is None else plain
+
+    values = [found for row in above if (found := value(_at(row, index))) is not None]
+    is_sum = not re.search("mean|average|mittel|moyenne|平均", str(cells), re.IGNORECASE)
+    if len(set(values)) < 2 and not is_sum:
+        return False
+    expected = sum(values) / (1 if is_sum else len(values))
+    return math.isclose(value(cells[index]) or 0, expected, rel_tol=1e-3)

@@ -1,0 +1,270 @@
+"""Anybody's table, read the same whichever program and locale saved it."""
+
+import re
+import unicodedata
+from collections.abc import Collection, Sequence
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from camstudy.core.errors import UserError, suggest
+from camstudy.core.files import read_bytes
+from camstudy.core.tables.cells import GAPS, PADDED, TRUTHS, Cell, Decimal, as_text, number
+from camstudy.core.tables.delimited import read_delimited, read_written
+from camstudy.core.tables.grid import LIMIT_MB, Grid, Line, check_size
+from camstudy.core.tables.layout import split_header
+from camstudy.core.tables.workbook import not_a_workbook, read_workbook
+
+_MARKS: tuple[Decimal, Decimal] = (".", ",")
+_Numbers = dict[str, int | float | None]
+
+
+def loose(name: str) -> str:
+    """A name without its case, spaces and punctuation: ``RT (s)`` and ``rt_s`` are alike."""
+    return re.sub(
+        r"[\s_.()\[\]]+|(?<=\w)-(?=\w)", "", unicodedata.normalize("NFKC", name)
+    ).casefold()
+
+
+def read_table(
+    path: Path,
+    *,
+    text: Collection[str] = (),
+    sheet: str | None = None,
+    decimal: Decimal | None = None,
+    names: Sequence[str] = (),
+    exact: bool = False,
+) -> "Table":
+    """Read a CSV, TSV or .xlsx file. The content decides which it is, not the file's name.
+
+    Parameters
+    ----------
+    text
+        Columns to keep as written, such as identifiers: ``7.0`` and ``NA`` stay as they are.
+    sheet
+        The workbook's sheet. By default, the first that holds a table.
+    decimal
+        The decimal mark, for a file in which ``1,234`` could mean either number.
+    names
+        The column names, should the file have no header.
+    exact
+        For a file from ``write_csv`` or ``write_xlsx``: guess nothing, and give back each cell.
+    """
+    data = read_bytes(path, LIMIT_MB)
+    if data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise not_a_workbook(path)
+    if data.startswith(b"PK\x03\x04"):
+        grid = read_workbook(path, data, sheet, exact)
+    else:
+        grid = read_written(path, data) if exact else read_delimited(path, data)
+    if not grid.lines:
+        raise UserError("the file is empty", place=grid.place, remedy="Save or export it again.")
+    if exact:
+        header, lines = [as_text(cell) for cell in grid.lines[0][1]], grid.lines[1:]
+    else:
+        header, lines = split_header(grid, names)
+    check_size(path, len(header) * len(lines))
+    cells = _by_column(grid, header, lines)
+    return Table(path, grid, cells, [line for line, _ in lines], text, decimal, exact)
+
+
+def _by_column(grid: Grid, header: list[str], lines: list[Line]) -> dict[str, list[Cell]]:
+    width = len(header)
+    for line, row in lines:
+        if any(cell is not None for cell in row[len(header) :]):
+            if grid.form["format"] == "text":
+                raise UserError(
+                    f"this row has {len(row)} cells, but the header names {len(header)}",
+                    place=f"{grid.place}:{line}",
+                    remedy='Put "quotes" around text or numbers that hold the separator '
+                    f"({grid.form['delimiter']!r}), or name the missing column.",
+                )
+            width = max(width, len(row))
+    columns: dict[str, list[Cell]] = {}
+    for index in range(width):
+        name = header[index] if index < len(header) else ""
+        cells = [row[index] if index < len(row) else None for _, row in lines]
+        if not name:
+            if all(cell is None for cell in cells):
+                continue
+            name = f"column_{index + 1}"
+            grid.notes.append(f"{grid.place}: a column has no name, and is called `{name}`")
+        if columns.setdefault(name, cells) != cells:
+            raise UserError(
+                f"two different columns are named `{name}`",
+                place=f"{grid.place}:{grid.form.get('header_line', 1)}",
+                remedy="Rename one of them.",
+            )
+    grid.form["n_unnamed_columns"] = width - sum(map(bool, header))
+    return columns
+
+
+class Table:
+    """Named columns. A column is typed when it is first used, so an odd one stops nothing else.
+
+    Every method matches column names loosely. An empty cell is ``None``.
+    """
+
+    def __init__(
+        self,
+        path: Path,
+        grid: Grid,
+        cells: dict[str, list[Cell]],
+        lines: list[int],
+        text: Collection[str],
+        decimal: Decimal | None,
+        exact: bool,
+    ) -> None:
+        self.path = path
+        self.columns = list(cells)
+        self.lines = lines
+        """The line, or the sheet's row, of each row."""
+        self.form = grid.form
+        """How the file was read: its encoding and separator, or its sheet."""
+        self.notes = grid.notes
+        """Warnings for the user. Using a column may add one, so print them last."""
+        self._place = grid.place
+        self._cells = cells
+        self._decimal = decimal
+        self._values = dict(cells) if exact else {}
+        self._values |= {
+            name: list(self.texts(name)) for name in filter(None, map(self.find, text))
+        }
+
+    def __len__(self) -> int:
+        return len(self.lines)
+
+    def find(self, *names: str) -> str | None:
+        """The table's own spelling of the first of these columns that it has."""
+        for name in names:
+            if name in self._cells:
+                return name
+            alike = [column for column in self.columns if loose(column) == loose(name)]
+            if len(alike) > 1:
+                raise UserError(
+                    f"`{name}` could be the column `{alike[0]}` or `{alike[1]}`",
+                    place=self._place,
+                    remedy="Spell it exactly as the file does.",
+                )
+            if alike:
+                return alike[0]
+        return None
+
+    def column(self, name: str) -> str:
+        """The table's own spelling of a column that it must have."""
+        if found := self.find(name):
+            return found
+        remedy = suggest(name, self.columns)
+        raise UserError(f"there is no column `{name}`", place=self._place, remedy=remedy)
+
+    def place(self, row: int, column: str = "") -> str:
+        """``file:line: column`` for a row's index."""
+        return f"{self._place}:{self.lines[row]}" + (f": {column}" if column else "")
+
+    def texts(self, name: str) -> list[str | None]:
+        """A column as written."""
+        return [None if cell is None else as_text(cell) for cell in self._cells[self.column(name)]]
+
+    def values(self, name: str) -> list[Cell]:
+        """A column as numbers or as truth values if all of it is, and otherwise as text.
+
+        ``NA`` and the like are gaps among numbers and text among text. ``007`` is text.
+        """
+        name = self.column(name)
+        if name not in self._values:
+            self._values[name] = self._typed(name)
+        return self._values[name]
+
+    def numbers(self, name: str) -> list[float | None]:
+        """A column that must hold finite numbers or gaps. True is 1 and false is 0."""
+        name = self.column(name)
+        known = self._numbers(name)
+        numbers: list[float | None] = []
+        for row, cell in enumerate(self._cells[name]):
+            value = cell
+            if isinstance(cell, str):
+                value = TRUTHS.get(cell.casefold(), known.get(cell))
+                if value is None and cell not in GAPS:
+                    raise UserError(
+                        f"`{cell[:60]}` is not a number",
+                        place=self.place(row, name),
+                        remedy="Give a finite number with no unit and the same decimal mark as "
+                        "the others, or leave the cell empty.",
+                    )
+            numbers.append(None if value is None else float(value))
+        return numbers
+
+    @cached_property
+    def rows(self) -> list[dict[str, Cell]]:
+        """Every row, typed as by ``values``."""
+        columns = [self.values(name) for name in self.columns]
+        return [dict(zip(self.columns, row, strict=True)) for row in zip(*columns, strict=True)]
+
+    def frame(self, names: Sequence[str] | None = None) -> Any:
+        """Some columns, or all, as a pandas ``DataFrame`` under the names asked for."""
+        import pandas as pd
+
+        return pd.DataFrame({name: self.values(name) for name in names or self.columns})
+
+    def _words(self, name: str) -> list[str]:
+        """The different texts of a column, without those that mark a gap."""
+        return [c for c in dict.fromkeys(self._cells[name]) if isinstance(c, str) and c not in GAPS]
+
+    def _typed(self, name: str) -> list[Cell]:
+        cells, words = self._cells[name], self._words(name)
+        meaning: dict[str, Any] = {word: TRUTHS.get(word.casefold()) for word in words}
+        if None in meaning.values() and not any(map(PADDED.fullmatch, words)):
+            meaning = self._numbers(name)
+        if None not in meaning.values():
+            return [meaning.get(cell) if isinstance(cell, str) else cell for cell in cells]
+        self._note_odd_text(name, meaning)
+        return list(self.texts(name))
+
+    def _note_odd_text(self, name: str, meaning: dict[str, Any]) -> None:
+        cells = self._cells[name]
+        odd = [word for word, value in meaning.items() if value is None]
+        is_odd = [isinstance(cell, str) and meaning.get(cell, 0) is None for cell in cells]
+        if 4 * sum(is_odd) <= sum(cell is not None for cell in cells):
+            place = self.place(cells.index(odd[0]), name)
+            self.notes.append(f"{place}: `{odd[0][:60]}` is not a number, so the column is text")
+        spellings: dict[str, str] = {}
+        for word in odd:
+            key = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
+            if len(key) > 1 and (other := spellings.setdefault(key, word)) != word:
+                place = self.place(cells.index(word), name)
+                self.notes.append(f"{place}: `{word}` and `{other}` count as different values")
+                break
+
+    def _readings(self, name: str) -> dict[Decimal, _Numbers]:
+        words = self._words(name)
+        return {mark: {word: number(word, mark) for word in words} for mark in _MARKS}
+
+    @cached_property
+    def _marks_seen(self) -> set[Decimal]:
+        """The decimal marks of the columns that can be read in only one way."""
+        seen: set[Decimal] = set()
+        for readings in map(self._readings, self.columns):
+            fits = [mark for mark in _MARKS if None not in readings[mark].values()]
+            seen.update(fits if len(fits) == 1 else ())
+        return seen
+
+    def _numbers(self, name: str) -> _Numbers:
+        """The number that each text of a column spells, if any."""
+        readings = self._readings(name)
+        if self._decimal:
+            return readings[self._decimal]
+        failures = {mark: list(readings[mark].values()).count(None) for mark in _MARKS}
+        if any(failures.values()) or readings["."] == readings[","]:
+            return readings[min(_MARKS, key=failures.__getitem__)]
+        word = next(word for word in readings["."] if readings["."][word] != readings[","][word])
+        if "." in word and "," not in self._marks_seen:
+            return readings["."]
+        if "," in word and len(self._marks_seen) == 1:
+            return readings[next(iter(self._marks_seen))]
+        if "," in word and not self._marks_seen and self.form.get("delimiter") == ";":
+            return readings[","]
+        raise UserError(
+            f"`{word}` is ambiguous: it could be {readings['.'][word]} or {readings[','][word]}",
+            place=self.place(self._cells[name].index(word), name),
+            remedy="Save the table with one decimal mark and no thousands separators, or as .xlsx.",
+        )
