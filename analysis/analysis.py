@@ -1,0 +1,165 @@
+"""The contract of an analysis: a table of trials in; tables, sentences and figures out."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import BeforeValidator, Field
+
+from camstudy.analysis.data import Data, level_text
+from camstudy.analysis.published import Published, stand_beside
+from camstudy.analysis.results import Result
+from camstudy.core import params as declared
+from camstudy.core.documents import Where
+from camstudy.core.errors import suggest
+from camstudy.core.kinds import Kind, Registry
+from camstudy.core.params import mistake
+
+_NAMES_COLUMNS = object()
+
+
+def listed(value: Any) -> Any:
+    """Lets one value stand for a list of one."""
+    return value if isinstance(value, list | tuple | Mapping) else (value,)
+
+
+def _level(value: Any) -> Any:
+    return level_text(value) if isinstance(value, bool | int | float) else value
+
+
+def _distinct(value: Any) -> Any:
+    names = listed(value)
+    if isinstance(names, list | tuple) and len(set(map(str, names))) < len(names):
+        raise mistake("a column is named twice here", "Name each once.")
+    return names
+
+
+Column = Annotated[str, _NAMES_COLUMNS]
+"""A parameter that names a column. ``check`` looks for it, and rows that lack it are reported."""
+OptionalColumn = Annotated[str | None, _NAMES_COLUMNS]
+Columns = Annotated[
+    tuple[str, ...],
+    BeforeValidator(_distinct, json_schema_input_type=str | list[str]),
+    _NAMES_COLUMNS,
+]
+"""A parameter that names one column or a list of them."""
+_Scalar = str | float | bool
+Level = Annotated[str, BeforeValidator(_level, json_schema_input_type=_Scalar)]
+"""A level of a factor. Levels are compared as text, in which 2 and 2.0 are the same."""
+Levels = Annotated[
+    tuple[Level, ...], BeforeValidator(listed, json_schema_input_type=_Scalar | list[_Scalar])
+]
+
+
+class AnalysisParams(declared.Params):
+    """The parameters that every analysis takes."""
+
+    part: str | None = Field(None, description="The part or questionnaire to analyse.")
+    title: str | None = Field(None, description="The heading in the report.")
+    where: dict[str, Levels] = Field(
+        {}, description="Keep only the rows with these levels: `{column: level or [levels]}`."
+    )
+    levels: dict[str, Levels] = Field(
+        {},
+        description="The order of a column's levels: `{column: [levels]}`. The default is the "
+        "protocol's order, or sorted order for a file.",
+    )
+    published: Published | None = Field(
+        None, description="Published values, to stand beside the new ones."
+    )
+
+
+class Analysis(Kind):
+    """An analysis. Write ``run``; callers use ``apply``."""
+
+    Params: Any = AnalysisParams
+
+    def __init__(self, params: Any) -> None:
+        self.params = params
+
+    def run(self, data: Data) -> Result:
+        """Analyse the rows that ``where`` kept. There is at least one, and ``columns`` exist."""
+        raise NotImplementedError(f"the analysis `{self.kind}` has no run()")
+
+    def describe(self) -> str:
+        """The planned test in one sentence, for a methods section or a preregistration."""
+        return " ".join((type(self).__doc__ or self.kind).strip().split("\n\n")[0].split())
+
+    def columns(self) -> dict[Where, str]:
+        """The columns that this entry needs, each under the keys of the parameter that names it."""
+        found: dict[Where, str] = {}
+        for name, field in type(self.params).model_fields.items():
+            value = getattr(self.params, name)
+            if _NAMES_COLUMNS not in field.metadata or value is None:
+                continue
+            if isinstance(value, str):
+                found[name,] = value
+            else:
+                found |= {(name, i): column for i, column in enumerate(value)}
+        for name in ("where", "levels"):
+            found |= {(name, column): column for column in getattr(self.params, name, {})}
+        return found
+
+    def named_levels(self) -> dict[Where, tuple[str, str]]:
+        """The (column, level) pairs that this entry names, keyed as in ``columns``."""
+        return {
+            (name, column, i): (column, level)
+            for name in ("where", "levels")
+            for column, levels in getattr(self.params, name, {}).items()
+            for i, level in enumerate(levels)
+        }
+
+    def plan(self) -> str:
+        """``describe``, with the rows that the analysis is limited to."""
+        kept = self._kept()
+        return f"{self.describe()} Only rows where {kept}." if kept else self.describe()
+
+    def apply(self, data: Data) -> Result:
+        """Check the columns, keep the rows asked for, run, and account for whatever is left out."""
+        result = self._run_on_kept(data) if len(data) else Result(statements=[NO_DATA])
+        result.kind = self.kind
+        result.title = getattr(self.params, "title", None) or result.title or self.kind
+        result.simulated = data.simulated
+        for shown in (*result.tables, *result.figures):
+            shown.simulated = data.simulated  # type: ignore[attr-defined]
+        if data.quick:
+            result.figures.clear()
+        elif result.tables and (published := getattr(self.params, "published", None)):
+            stand_beside(result, published)
+        return result
+
+    def _run_on_kept(self, data: Data) -> Result:
+        columns = self.columns()
+        data = data.requiring(columns.values()).ordered(getattr(self.params, "levels", {}))
+        statements = [
+            f"No row has {column} = {level}. {suggest(level, data.order(column))}"
+            for column, level in self.named_levels().values()
+            if level not in data.order(column)
+        ]
+        data = data.where(getattr(self.params, "where", {}))
+        used = [column for keys, column in columns.items() if keys[0] not in ("where", "levels")]
+        blanks = data.blanks([data.subject, *used])
+        data = data.complete([data.subject])
+        if not len(data):
+            return Result(statements=[*statements, NO_DATA])
+        result = self.run(data)
+        result.statements[:0] = statements if result.tables else [*statements, *_or_none(result)]
+        for table in result.tables:
+            table.left_out = list(dict.fromkeys([*data.left_out, *blanks, *table.left_out]))
+            table.labels = {**data.labels, **table.labels}
+            if kept := self._kept():
+                table.notes = [*table.notes, f"Only rows where {kept}."]
+        return result
+
+    def _kept(self) -> str:
+        where = getattr(self.params, "where", {})
+        return " and ".join(f"{column} is {' or '.join(kept)}" for column, kept in where.items())
+
+
+NO_DATA = "There are no data to analyse."
+
+
+def _or_none(result: Result) -> list[str]:
+    return [] if result.statements or result.sentences or result.figures else [NO_DATA]
+
+
+ANALYSES = Registry("analysis", Analysis, "camstudy.analysis.kinds", "camstudy.analyses")

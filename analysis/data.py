@@ -1,0 +1,357 @@
+"""What an analysis is given: rows, whose they are, and what their columns mean."""
+
+import copy
+import itertools
+import re
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from camstudy.analysis.results import LeftOut
+from camstudy.core.errors import UserError, raise_all, suggest
+
+Floats = NDArray[np.float64]
+Indices = NDArray[np.intp]
+Keys = dict[str, str]
+"""A cell of the design: a level for each of some columns."""
+
+LIMIT_CELLS = 2_000
+LIMIT_MAGNITUDE = 1e100
+_TRUTH = {"true": 1.0, "false": 0.0}
+
+
+def level_text(value: object) -> str:
+    """A level as text. 2 and 2.0 are ``2``; True is ``true``."""
+    if isinstance(value, bool | np.bool_):
+        return str(value).lower()
+    return f"{value:.15g}" if isinstance(value, float | np.floating) else str(value)
+
+
+@dataclass(frozen=True)
+class Item:
+    """A question. A rating scale runs from 1 to ``points``; other questions have no points."""
+
+    prompt: str = ""
+    points: int | None = None
+    labels: tuple[str, ...] = ()
+    """The two ends of the scale, or one label for each point."""
+
+
+@dataclass(frozen=True)
+class Scores:
+    """One number for each participant (rows) in each cell (columns); NaN where there is none."""
+
+    participants: list[str]
+    cells: list[Keys]
+    values: Floats
+
+    def of(self, cell: int) -> Floats:
+        """The scores in one cell, of those who have one."""
+        column = self.values[:, cell]
+        return column[~np.isnan(column)]
+
+    def lacking(self, cells: Sequence[int], reason: str) -> list[LeftOut]:
+        """Those who have no score in one of these cells."""
+        rows = np.flatnonzero(np.isnan(self.values[:, cells]).any(axis=1))
+        return [LeftOut(self.participants[row], reason) for row in rows]
+
+
+def _unrecorded(*_: object) -> Any:
+    raise UserError(
+        "this analysis needs each trial's record, and a table alone does not hold that",
+        remedy="Put it in a protocol's `analysis` and run `camstudy analyze`.",
+    )
+
+
+class Data:
+    """A long-format table. Subsets share its storage, so they are cheap to make.
+
+    Parameters
+    ----------
+    frame
+        A pandas DataFrame with a unique index. It must not change afterwards.
+    subject
+        The column that names the participant.
+    levels, labels
+        By column: the order of its levels, and what to call each. Other levels follow, sorted.
+    items
+        By column: the question that it answers.
+    participants
+        In slot order, which is the order in which bootstraps draw them.
+    left_out
+        Those whose rows were removed beforehand. Every table names them.
+    details, frames
+        ``details(label)`` gives the recorded presentations of the row with that index label;
+        ``frames(label, presentation, columns)`` gives one presentation's frames as a DataFrame.
+    quick
+        Only the tests are wanted: skip bootstraps and figures.
+    """
+
+    def __init__(
+        self,
+        frame: Any,
+        subject: str = "participant",
+        *,
+        levels: Mapping[str, Iterable[object]] | None = None,
+        labels: Mapping[str, Mapping[Any, str]] | None = None,
+        items: Mapping[str, Item] | None = None,
+        participants: Iterable[str] = (),
+        left_out: Iterable[LeftOut] = (),
+        details: Callable[[Hashable], list[dict[str, Any]]] = _unrecorded,
+        frames: Callable[[Hashable, int, Sequence[str] | None], Any] = _unrecorded,
+        simulated: bool = False,
+        quick: bool = False,
+    ) -> None:
+        self.subject = subject
+        self.labels = {
+            column: {level_text(level): text for level, text in named.items()}
+            for column, named in (labels or {}).items()
+        }
+        self.items = dict(items or {})
+        self.left_out = list(left_out)
+        self.details = details
+        self.simulated = simulated
+        self.quick = quick
+        self._frames = frames
+        self._whole = frame
+        self._rows: Indices = np.arange(len(frame))
+        orders = {subject: participants, **(levels or {})}
+        self._orders = {name: list(map(level_text, order)) for name, order in orders.items()}
+        self._coded: dict[str, tuple[Indices, list[str]]] = {}
+        self._numbers: dict[str, Floats] = {}
+
+    def __len__(self) -> int:
+        return len(self._rows)
+
+    @property
+    def frame(self) -> Any:
+        """These rows as a pandas DataFrame."""
+        return self._whole.iloc[self._rows]
+
+    @property
+    def participants(self) -> list[str]:
+        """Those who have rows here, in slot order."""
+        return self.levels(self.subject)
+
+    def frames(
+        self, label: Hashable, presentation: int = 0, columns: Sequence[str] | None = None
+    ) -> Any:
+        """The frames of one presentation of the row with this index label, read from disk now."""
+        return self._frames(label, presentation, columns)
+
+    def has(self, column: str) -> bool:
+        """Whether the table has this column."""
+        return column in self._whole.columns
+
+    def requiring(self, columns: Iterable[str]) -> Self:
+        """The same rows, with these columns found whatever their case or spacing, or an error."""
+        absent = [name for name in dict.fromkeys([self.subject, *columns]) if not self.has(name)]
+        if not absent:
+            return self
+        known = list(self._whole.columns)
+        like = {name: [c for c in known if _plain(c) == _plain(name)] for name in absent}
+        raise_all(
+            UserError(f"there is no column `{name}`", remedy=suggest(name, found or known))
+            for name, found in like.items()
+            if len(found) != 1
+        )
+        other = copy.copy(self)
+        other._whole = self._whole.copy()
+        for name, (found,) in like.items():
+            other._whole[name] = self._whole[found]
+        other._coded, other._numbers = dict(self._coded), dict(self._numbers)
+        return other
+
+    def ordered(self, levels: Mapping[str, Sequence[str]]) -> Self:
+        """The same rows, with these levels first in their columns' orders."""
+        if not levels:
+            return self
+        other = copy.copy(self)
+        other._orders = self._orders | {
+            column: [
+                *(level for level in first if level in self.order(column)),
+                *self.order(column),
+            ]
+            for column, first in levels.items()
+        }
+        other._coded = {}
+        return other
+
+    def order(self, column: str) -> list[str]:
+        """Every level of a column in the whole table, declared or seen, in order."""
+        return self._code(column)[1]
+
+    def codes(self, column: str) -> Indices:
+        """Each row's place in ``order(column)``, or -1 where it is blank."""
+        return self._code(column)[0][self._rows]
+
+    def levels(self, column: str) -> list[str]:
+        """The levels that these rows have, in order."""
+        order = self.order(column)
+        return [order[code] for code in np.unique(self.codes(column)) if code >= 0]
+
+    def label(self, column: str, level: str) -> str:
+        """What to call a level."""
+        return self.labels.get(column, {}).get(level, level)
+
+    def name(self, keys: Mapping[str, str]) -> str:
+        """What to call a cell: ``sf 2, walk``. A bare number is given its column's name."""
+        shown = ((column, self.label(column, level)) for column, level in keys.items())
+        return ", ".join(f"{c} {text}" if _number(text) is not None else text for c, text in shown)
+
+    def numbers(self, column: str) -> Floats:
+        """A column as numbers: true is 1, false is 0 and a blank is NaN. Text is an error."""
+        if column not in self._numbers:
+            series = self._whole[column]
+            if series.dtype.kind in "biuf":
+                self._numbers[column] = series.to_numpy(dtype=float, na_value=np.nan)
+            else:
+                codes, order = self._code(column)
+                read = [_TRUTH.get(text.casefold(), _number(text)) for text in order]
+                known = [np.inf if number is None else number for number in read]
+                self._numbers[column] = np.array([*known, np.nan])[codes]
+        values = self._numbers[column][self._rows]
+        self.refuse(np.abs(values) > LIMIT_MAGNITUDE, column, "a number that can be analysed")
+        return values
+
+    def counts(self, column: str, trials: str | None = None) -> tuple[Floats, Floats]:
+        """Each row's successes and trials: 0 or 1 out of one, or a count out of ``trials``."""
+        successes = self.numbers(column)
+        if trials is None:
+            hint = "If it holds counts, name the column of their totals as `trials`."
+            self.refuse((successes * (successes - 1)) ** 2 > 0, column, "0 or 1", hint)
+            total = np.ones(len(self))
+        else:
+            total = self.numbers(trials)
+            self.refuse((total < 0) | (total % 1 > 0), trials, "a number of trials")
+            wrong = (successes < 0) | (successes % 1 > 0) | (successes > total)
+            self.refuse(wrong, column, f"a count between 0 and `{trials}`")
+        blank = np.isnan(successes + total)
+        return np.where(blank, 0.0, successes), np.where(blank, 0.0, total)
+
+    def refuse(self, wrong: NDArray[np.bool_], column: str, wanted: str, hint: str = "") -> None:
+        """Raise an error that shows the first wrong value of a column, if there is one."""
+        if wrong.any():
+            row = self._whole.iloc[self._rows[int(wrong.argmax())]]
+            raise UserError(
+                f"column `{column}` holds `{level_text(row[column])[:60]}` for participant "
+                f"{level_text(row[self.subject])}, which is not {wanted}",
+                remedy=hint or "Mend the value, leave it blank, or name another column.",
+            )
+
+    def take(self, rows: NDArray[np.bool_] | Indices) -> Self:
+        """Some of these rows, by mask or by position."""
+        other = copy.copy(self)
+        other._rows = self._rows[rows]
+        return other
+
+    def where(self, kept: Mapping[str, Iterable[str]]) -> Self:
+        """The rows that have one of the given levels in every given column."""
+        mask = np.ones(len(self), dtype=bool)
+        for column, levels in kept.items():
+            wanted = set(levels)
+            mask &= np.array([*(x in wanted for x in self.order(column)), False])[
+                self.codes(column)
+            ]
+        return self.take(mask)
+
+    def complete(self, columns: Iterable[str]) -> Self:
+        """The rows that have no blank in these columns."""
+        return self.where({column: self.order(column) for column in columns})
+
+    def blanks(self, columns: Iterable[str]) -> list[LeftOut]:
+        """How many rows of each participant are blank in each of these columns."""
+        found = []
+        names = [*self.order(self.subject), "no participant"]
+        for column in dict.fromkeys(columns):
+            whose = self.codes(self.subject)[self.codes(column) < 0]
+            for code, rows in zip(*np.unique(whose, return_counts=True), strict=True):
+                found.append(LeftOut(names[code], f"rows with no {column}", int(rows)))
+        return found
+
+    def cells(self, columns: Sequence[str]) -> tuple[list[Keys], Indices]:
+        """The combinations of levels that occur, in order, and each row's place among them."""
+        index = np.zeros(len(self), dtype=np.intp)
+        cells: list[Keys] = [{}]
+        for column in columns:
+            codes, order = self.codes(column), self.order(column)
+            known = (index >= 0) & (codes >= 0)
+            found, index[known] = np.unique(
+                (index * len(order) + codes)[known], return_inverse=True
+            )
+            index[~known] = -1
+            if len(found) > LIMIT_CELLS:
+                raise UserError(
+                    f"`{column}` makes more than the limit of {LIMIT_CELLS:,} cells",
+                    remedy="Check that it is a factor and not a measurement.",
+                )
+            cells = [cells[i // len(order)] | {column: order[i % len(order)]} for i in found]
+        return cells, index
+
+    def split(self, columns: Sequence[str]) -> Iterator[tuple[Keys, Self]]:
+        """Each combination of levels that occurs, with its rows."""
+        cells, index = self.cells(columns)
+        for i, keys in enumerate(cells):
+            yield keys, self.take(index == i)
+
+    def scores(
+        self,
+        value: str | Floats,
+        columns: Sequence[str] = (),
+        weights: Floats | None = None,
+        summary: Literal["mean", "median", "sum"] = "mean",
+    ) -> Scores:
+        """Each participant's mean of a column, or of a number for each row, in each cell.
+
+        With ``weights`` the mean is the sum of the values over the sum of the weights, which turns
+        counts and their totals into a proportion.
+        """
+        values = self.numbers(value) if isinstance(value, str) else value
+        weights = np.ones(len(self)) if weights is None else weights
+        cells, cell = self.cells(columns)
+        present, person = np.unique(self.codes(self.subject), return_inverse=True)
+        used = (cell >= 0) & ~np.isnan(values) & (weights > 0)
+        place, size = (person * len(cells) + cell)[used], len(present) * len(cells)
+        total = np.bincount(place, weights[used], size)
+        found = np.bincount(place, values[used], size).astype(float)
+        if summary == "median":
+            for i in np.flatnonzero(total):
+                found[i] = np.median(values[used][place == i])
+        elif summary == "mean":
+            found[total > 0] /= total[total > 0]
+        found[total == 0] = np.nan
+        names = [self.order(self.subject)[code] for code in present]
+        return Scores(names, cells, found.reshape(len(present), len(cells)))
+
+    def _code(self, column: str) -> tuple[Indices, list[str]]:
+        if column not in self._coded:
+            codes, seen = self._whole[column].factorize()
+            texts = [level_text(value) for value in seen.tolist()]
+            found = _sorted({text for text in texts if text.strip()})
+            order = list(dict.fromkeys(itertools.chain(self._orders.get(column, ()), found)))
+            place = {text: i for i, text in enumerate(order)}
+            self._coded[column] = np.array([*(place.get(t, -1) for t in texts), -1])[codes], order
+        return self._coded[column]
+
+
+def _plain(name: object) -> str:
+    return re.sub(r"[\s_]+", "", str(name)).casefold()
+
+
+def _number(text: str) -> float | None:
+    try:
+        return None if "_" in text else float(text)
+    except ValueError:
+        return None
+
+
+def _sorted(texts: set[str]) -> list[str]:
+    """Numbers by size; anything else by its letters, with ``q2`` before ``q10``."""
+    if all(_number(text) is not None for text in texts):
+        return sorted(sorted(texts), key=float)
+    return sorted(
+        sorted(texts), key=lambda text: re.sub(r"\d+", lambda m: m[0].zfill(20), text.casefold())
+    )

@@ -1,0 +1,1 @@
+"""Figures fit for a paper. Importing a module here loads matplotlib only when it draws."""
