@@ -90,10 +90,16 @@ def _is_group_heading(rows: list[list[Cell]]) -> bool:
 def _is_units(row: list[Cell], below: list[list[Cell]]) -> bool:
     """Whether a row holds only units, with at least one of them above numbers."""
     units = {index: as_text(row[index]) for index in _filled(row)}
-    return all(map(_UNIT.fullmatch, units.values())) and any(
-        unit not in GAPS and below and all(is_number(_at(other, index)) for other in below[:5])
-        for index, unit in units.items()
-    )
+    if all(set(unit) <= set("-:") for unit in units.values()):
+        return True  # Dashes stand for no unit, or underline the header.
+    above_numbers = [
+        unit not in GAPS and not is_number(unit) and all(is_number(_at(r, i)) for r in below[:5])
+        for i, unit in units.items()
+    ]
+    if not below or not any(above_numbers):
+        return False
+    has_gaps = bool(set.intersection(*map(_filled, below[:5])) - set(units))
+    return all(map(_UNIT.fullmatch, units.values())) or (has_gaps and all(above_numbers))
 
 
 def _data_rows(grid: Grid, header: list[Cell], lines: list[Line]) -> list[Line]:

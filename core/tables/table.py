@@ -257,7 +257,12 @@ class Table:
         if any(failures.values()) or readings["."] == readings[","]:
             return readings[min(_MARKS, key=failures.__getitem__)]
         word = next(word for word in readings["."] if readings["."][word] != readings[","][word])
-        if "." in word and "," not in self._marks_seen:
+        place = self.place(self._cells[name].index(word), name)
+        if "." in word and self._marks_seen != {","}:
+            doubt = f"{place}: took the point in `{word}` as a decimal point"
+            in_doubt = self.form.get("delimiter") == ";" and not self._marks_seen
+            if in_doubt and doubt not in self.notes:
+                self.notes.append(doubt)
             return readings["."]
         if "," in word and len(self._marks_seen) == 1:
             return readings[next(iter(self._marks_seen))]
@@ -265,6 +270,6 @@ class Table:
             return readings[","]
         raise UserError(
             f"`{word}` is ambiguous: it could be {readings['.'][word]} or {readings[','][word]}",
-            place=self.place(self._cells[name].index(word), name),
+            place=place,
             remedy="Save the table with one decimal mark and no thousands separators, or as .xlsx.",
         )
