@@ -1,0 +1,179 @@
+"""The personified gait camera."""
+
+import math
+from collections.abc import Mapping, Sequence
+from typing import ClassVar, Literal, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from camstudy.core.params import Params, mistake
+from camstudy.core.stream import Stream
+from camstudy.stimuli.cameras._straight import Driven, Straight
+from camstudy.stimuli.controls import Controls
+from camstudy.stimuli.gait.body import MODES, STOP, Body, Level
+from camstudy.stimuli.gait.head import EYE_RATIO, Head
+from camstudy.stimuli.gait.params import GaitModel
+from camstudy.stimuli.gait.steps import before_the_start, next_step
+from camstudy.stimuli.pose import Pose
+from camstudy.stimuli.scene import Scene
+from camstudy.stimuli.stimulus import Value
+
+
+class Change(Params):
+    """A new level, taken up at the first step boundary after a seeded distance."""
+
+    mode: Literal["stop", "walk", "run", "sprint"] = Field(
+        description="The new mode. After `stop`, only `until.time_s` can end the trial."
+    )
+    ratio: float = Field(0.5, gt=0, le=1, description="The new ratio.")
+    after_m: tuple[float, float] = Field(
+        (4, 6), description="The range that the distance is drawn from, or one distance."
+    )
+
+    @field_validator("after_m", mode="before")
+    @classmethod
+    def _one_distance(cls, value: object) -> object:
+        return (value, value) if type(value) in (int, float) else value
+
+    @field_validator("after_m")
+    @classmethod
+    def _rising(cls, value: tuple[float, float]) -> tuple[float, float]:
+        if not 0 < value[0] <= value[1]:
+            raise mistake("this is not a range of distances", "Write [near, far], both above 0.")
+        return value
+
+
+class Script(Driven):
+    mode: Literal["walk", "run", "sprint"] = Field("walk", description="The mode, if passive.")
+    ratio: float = Field(
+        0.5, gt=0, le=1, description="How far through the mode's range of effort, if passive."
+    )
+    from_rest: bool = Field(
+        False, description="Start standing, not in steady gait. A driven avatar always does."
+    )
+    change: Change | None = Field(None, description="A scripted change of level, if passive.")
+
+
+class GaitParams(GaitModel, Script):
+    @model_validator(mode="after")
+    def _one_driver(self) -> Self:
+        if self.change and self.drive == "throttle":
+            raise mistake(
+                "a scripted `change` cannot be combined with `drive: throttle`",
+                "Leave one of them out.",
+            )
+        return self
+
+
+class Gait(Straight):
+    """Walks, runs or sprints straight ahead as a person of some age, sex, fitness and build would.
+
+    The head sways with each step and shakes with each footfall; slopes and fatigue change both.
+    """
+
+    kind = "gait"
+    Params = GaitParams
+    params: GaitParams
+    columns = {  # noqa: RUF012
+        "distance_m": "Distance along the path, without sway.",
+        "speed_m_s": "Horizontal speed along the path.",
+        "mode": "The mode of this step: stop, walk, run or sprint.",
+        "effort": "The effort of this step, as a multiple of aerobic capacity.",
+        "energy": "Energy left, from 1 to 0.",
+        "grade": "Rise over run, for this step.",
+        "step_number": "Steps taken, this one included. Standing adds none.",
+        "foot": "The foot that began this step: left or right, or empty while standing.",
+        "sway_left_m": "Sideways oscillation.",
+        "sway_up_m": "Vertical oscillation.",
+        "sway_forward_m": "Fore-and-aft oscillation.",
+        "vibration_m": "Vertical vibration from heel and toe strikes.",
+    }
+    measures: ClassVar[Mapping[str, str]] = {
+        "steps_taken": "How many steps were begun.",
+        "mean_speed_m_s": "Distance over time, standing included.",
+        "final_energy": "Energy left at the end.",
+        "change_at_s": "When the scripted change took effect.",
+        "change_at_m": "Where it did.",
+    }
+    PLOTS = (
+        ("Height (m)", ("z_m",)),
+        ("Speed (m/s)", ("speed_m_s",)),
+        ("Mode", ("mode",)),
+        ("Energy", ("energy",)),
+    )
+
+    def __init__(self, params: GaitParams, scene: Scene, seed: int) -> None:
+        super().__init__(params, scene, seed)
+        self._body = Body(params)
+        self._eye_m = EYE_RATIO * params.body_height_m
+        self._script = self._body.level(MODES.index(params.mode), params.ratio)
+        self._change = params.change
+        self._change_after_m = (
+            Stream(seed, "gait change").uniform(*params.change.after_m) if params.change else 0.0
+        )
+        self._changed: dict[str, Value] = {"change_at_s": None, "change_at_m": None}
+        at_rest = self.driven or params.from_rest
+        self._step = before_the_start(self._body, STOP if at_rest else self._script.mode)
+        self._head = Head(params, self._step)
+        self._t_s = self._age_s = 0.0
+        self._energy = params.energy
+        if not at_rest:
+            self._begin(self._script)
+        self._offset = self._head.offset(0.0, self._energy)
+
+    def step(self, dt_s: float, controls: Controls) -> Pose:
+        self._t_s += dt_s
+        self._age_s += dt_s
+        # Steps begin at their own times, between frames, so the frame rate leaves no trace.
+        while self._age_s > self._step.duration_s:
+            self._age_s -= self._step.duration_s
+            if self.driven:
+                self._begin(self._body.level_at(controls.forward * self.params.sprint_effort))
+            else:
+                self._follow_script()
+        step, age_s = self._step, self._age_s
+        self.distance_m = step.distance_m(age_s)
+        self._energy = step.energy(age_s)
+        self._offset = self._head.offset(age_s, self._energy)
+        left_m, up_m, forward_m, vibration_m, roll_deg = self._offset
+        height_m = self._eye_m + up_m + vibration_m
+        return self.pose(forward_m, left_m, height_m, math.degrees(step.pitch(age_s)), roll_deg)
+
+    def _begin(self, request: Level) -> None:
+        self._step = next_step(self._body, self._step, request, self.ground_m)
+        self._head.begin(self._step)
+
+    def _follow_script(self) -> None:
+        here_m = self._step.distance_m(self._step.duration_s)
+        due = self._change if here_m >= self._change_after_m else None
+        if due:
+            self._script = self._body.level(MODES.index(due.mode), due.ratio)
+        self._begin(self._script)
+        # An exhausted avatar ignores the script: the change shows only once it has rested.
+        if due and not self._step.exhausted:
+            self._change = None
+            self._changed = {"change_at_s": self._t_s - self._age_s, "change_at_m": here_m}
+            self.marks += 1
+
+    def state(self) -> Sequence[Value]:
+        step = self._step
+        foot = "" if step.mode == STOP else "left" if step.left else "right"
+        return (
+            self.distance_m,
+            step.speed_m_s,
+            MODES[step.mode],
+            step.effort,
+            self._energy,
+            step.grade,
+            step.number,
+            foot,
+            *self._offset[:4],
+        )
+
+    def summary(self) -> dict[str, Value]:
+        return {
+            "steps_taken": self._step.number,
+            "mean_speed_m_s": self.distance_m / self._t_s if self._t_s else 0.0,
+            "final_energy": self._energy,
+            **(self._changed if self.params.change else {}),
+        }

@@ -1,0 +1,127 @@
+"""What a body can do: aerobic capacity, speed, step length, fatigue and recovery.
+
+Effort is a multiple of aerobic capacity. docs/cameras/gait.md gives the equations.
+"""
+
+import math
+from bisect import bisect_left
+from typing import NamedTuple, get_args
+
+from camstudy.stimuli.gait.params import Fitness, GaitModel, Sex
+
+STOP, WALK, RUN, SPRINT = range(4)
+MODES = ("stop", "walk", "run", "sprint")
+
+GRAVITY = 9.81
+RESTING_UPTAKE = 3.5
+"""Oxygen used at rest, in mL/kg/min."""
+UPTAKE_PER_SPEED = 12.6
+"""Further oxygen for each m/s."""
+COST_J_KG_M = UPTAKE_PER_SPEED * 0.336
+
+TIRING_EFFORT = 0.8
+RECOVERY_S = 10.0
+RECOVERY_SHAPE = 10.0
+
+# The upper bounds of the poor, fair, good and excellent classes, for each decade from 20 to 79.
+_NORMS: dict[Sex, tuple[tuple[int, int, int, int], ...]] = {
+    "male": (
+        (41, 45, 50, 55),
+        (40, 43, 47, 53),
+        (37, 41, 45, 52),
+        (34, 37, 42, 49),
+        (30, 34, 38, 45),
+        (27, 30, 35, 41),
+    ),
+    "female": (
+        (35, 39, 43, 49),
+        (33, 36, 40, 45),
+        (31, 34, 38, 44),
+        (28, 30, 34, 39),
+        (25, 28, 31, 35),
+        (23, 26, 29, 35),
+    ),
+}
+
+
+class Level(NamedTuple):
+    """A mode, and an effort within it."""
+
+    mode: int
+    effort: float
+
+
+STANDING = Level(STOP, 0.0)
+
+
+def capacity(sex: Sex, age: float, fitness: Fitness) -> float:
+    """Aerobic capacity in mL/kg/min: the middle of the class, in the nearest decade."""
+    u1, u2, u3, u4 = _NORMS[sex][min(max(int(age // 10) - 2, 0), 5)]
+    by_class = (u1 - 2, (u1 + 1 + u2) / 2, (u2 + 1 + u3) / 2, (u3 + 1 + u4) / 2, u4 + 3)
+    return by_class[get_args(Fitness).index(fitness)]
+
+
+def flat_speed_m_s(effort: float, capacity: float) -> float:
+    """Speed on level ground."""
+    return max(0.0, (effort * capacity - RESTING_UPTAKE) / UPTAKE_PER_SPEED)
+
+
+def slope_factor(grade: float) -> float:
+    """Horizontal speed on a grade (rise over run), over the speed on level ground."""
+    q = GRAVITY * grade / COST_J_KG_M
+    return 1 - q / (1 + abs(q))
+
+
+def endurance_s(effort: float) -> float:
+    """How long a tiring effort can be held from full energy."""
+    return math.exp(10.99 - 5.01 * effort)
+
+
+X1 = (1 / RECOVERY_S + 1 / endurance_s(TIRING_EFFORT)) / (
+    1 - math.exp(-TIRING_EFFORT * RECOVERY_SHAPE)
+)
+X3 = 1 / RECOVERY_S - X1
+
+
+def energy_rate(effort: float) -> float:
+    """The change of energy in a second: positive while recovering."""
+    if effort >= TIRING_EFFORT:
+        return -1 / endurance_s(effort)
+    return X1 * math.exp(-RECOVERY_SHAPE * effort) + X3
+
+
+class Body:
+    """One avatar's modes, speeds and step lengths."""
+
+    def __init__(self, model: GaitModel) -> None:
+        self.model = model
+        self.capacity = model.capacity_ml_kg_min or capacity(model.sex, model.age, model.fitness)
+        self._good_capacity = capacity(model.sex, model.age, "good")
+        self.bounds = (
+            RESTING_UPTAKE / self.capacity,
+            model.walk_effort,
+            model.run_effort,
+            model.sprint_effort,
+        )
+        """The highest effort of each mode."""
+
+    def level(self, mode: int, ratio: float) -> Level:
+        """The level that lies a ratio of the way through a mode's range of effort."""
+        if mode == STOP:
+            return STANDING
+        low, high = self.bounds[mode - 1 : mode + 1]
+        return Level(mode, low + ratio * (high - low))
+
+    def level_at(self, effort: float) -> Level:
+        """The level that an effort asks for."""
+        effort = min(effort, self.bounds[SPRINT])
+        mode = bisect_left(self.bounds, effort)
+        return Level(mode, effort) if mode else STANDING
+
+    def step_length_m(self, effort: float) -> float:
+        """Alexander's stride scaling, at the speed that this effort gives with good fitness."""
+        model = self.model
+        leg_m = model.leg_ratio * model.body_height_m
+        froude = flat_speed_m_s(effort, self._good_capacity) ** 2 / (GRAVITY * leg_m)
+        length_m: float = model.step_gain * leg_m * froude**model.step_exponent
+        return max(model.min_step_m, length_m)

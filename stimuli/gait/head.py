@@ -1,0 +1,88 @@
+"""How steps move the head: sway, roll and the vibration of footfalls."""
+
+import cmath
+import math
+from typing import NamedTuple
+
+from camstudy.stimuli.gait.body import RUN, STOP, WALK
+from camstudy.stimuli.gait.params import GaitModel
+from camstudy.stimuli.gait.steps import Step
+from camstudy.stimuli.pose import smooth
+
+EYE_RATIO = 0.934
+ROLL_DEG = 0.5
+_MODE_SWAY = (0.0, 1.0, 0.5, 0.8)
+_FITNESS_SWAY = {"poor": 1.0, "fair": 0.8, "good": 0.6, "excellent": 0.4, "superior": 0.2}
+
+
+class Offset(NamedTuple):
+    """Where the head is, from where a glide would have it."""
+
+    left_m: float
+    up_m: float
+    forward_m: float
+    vibration_m: float
+    roll_deg: float
+
+
+class _Ringing:
+    """The sum of all contacts of one sort, each a decaying sine of its own age.
+
+    They share one decay rate and frequency, so the whole past is one complex number and a frame
+    costs the same after an hour as at the start.
+    """
+
+    def __init__(self, size_m: float, decay_per_s: float, rad_s: float) -> None:
+        self._size_m = size_m
+        self._rate = complex(-decay_per_s, rad_s)
+        self._past = 0j
+        self._contact_s = math.inf
+
+    def at(self, age_s: float) -> complex:
+        total = self._past * cmath.exp(self._rate * age_s)
+        if age_s >= self._contact_s:
+            total += self._size_m * cmath.exp(self._rate * (age_s - self._contact_s))
+        return total
+
+    def begin(self, after_s: float, contact_s: float) -> None:
+        self._past = self.at(after_s)
+        self._contact_s = contact_s
+
+
+class Head:
+    """The head of one avatar. Tell it of every step, in order."""
+
+    def __init__(self, model: GaitModel, step: Step) -> None:
+        self._model = model
+        self._step = step
+        self._sway = model.amplitude * _FITNESS_SWAY[model.fitness]
+        self._toe_phase = (0.0, model.walk_toe_phase, model.run_toe_phase, model.sprint_toe_phase)
+        size = model.amplitude * model.vibration * model.weight_kg / 100
+        scale, rad_s = model.decay_scale, model.vibration_rad_s
+        self._heel = _Ringing(size * model.heel_m, scale * model.heel_decay_per_s, rad_s)
+        self._toe = _Ringing(size * model.toe_m, scale * model.toe_decay_per_s, rad_s)
+
+    def begin(self, step: Step) -> None:
+        """End the step under way, and start this one."""
+        last_s, self._step = self._step.duration_s, step
+        toe_s = self._toe_phase[step.mode] * step.duration_s
+        self._heel.begin(last_s, 0.0 if step.mode in (WALK, RUN) else math.inf)
+        self._toe.begin(last_s, math.inf if step.mode == STOP else toe_s)
+
+    def offset(self, age_s: float, energy: float) -> Offset:
+        """The head's place at this age of the step."""
+        model, step = self._model, self._step
+        p = age_s / step.duration_s if age_s else 0.0
+        before = _MODE_SWAY[step.previous_mode]
+        fatigue = 1.0 - energy
+        size = (before + (_MODE_SWAY[step.mode] - before) * smooth(p)) * (1 + fatigue / 2)
+        size *= self._sway
+        side = 1.0 if step.left else -1.0
+        sin, cos = math.sin(math.pi * p), math.cos(math.pi * p)
+        return Offset(
+            model.lateral_m * size * side * cos,
+            model.vertical_m * size * (sin * sin - cos * cos),
+            model.forward_m * size * 2 * sin * cos,
+            (self._heel.at(age_s) + self._toe.at(age_s)).imag,
+            0.0 if step.mode == STOP else -ROLL_DEG * model.amplitude * fatigue * side * sin,
+        )

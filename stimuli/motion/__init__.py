@@ -1,0 +1,1 @@
+"""Motion from files: BVH motion capture and recorded camera paths."""
