@@ -1,0 +1,1 @@
+"""The museum's room, paintings and statues, all made in code."""

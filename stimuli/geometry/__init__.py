@@ -1,0 +1,1 @@
+"""Meshes, textures and lights as plain arrays. Nothing here needs a display."""

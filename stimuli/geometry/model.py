@@ -1,0 +1,269 @@
+"""What a scene hands to the renderer.
+
+Colours are as the screen shows them (sRGB), from 0 to 1 or as ``"#rrggbb"``, with an optional
+fourth value for opacity. Triangles are seen only from the side where they run anticlockwise.
+"""
+
+import math
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple, Self
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from camstudy.stimuli.pose import Axes, Pose, Vec3
+
+Floats = NDArray[np.floating[Any]]
+Pixels = NDArray[np.uint8]
+"""An image: rows from the top, columns, and three or four channels."""
+Color = str | Sequence[float]
+WHITE = (1.0, 1.0, 1.0, 1.0)
+UPRIGHT: Axes = ((1.0, 0.0, 0.0), (0.0, 1.0, 0.0), (0.0, 0.0, 1.0))
+
+
+def rgba(color: Color) -> tuple[float, float, float, float]:
+    """A colour as red, green, blue and opacity."""
+    if isinstance(color, str):
+        color = [byte / 255 for byte in bytes.fromhex(color.removeprefix("#"))]
+    return color[0], color[1], color[2], color[3] if len(color) > 3 else 1.0
+
+
+def unit(vectors: ArrayLike) -> Floats:
+    """Vectors scaled to length 1 along the last axis. Zero stays zero."""
+    array = np.asarray(vectors, float)
+    scaled: Floats = array / np.maximum(np.linalg.norm(array, axis=-1, keepdims=True), 1e-30)
+    return scaled
+
+
+@dataclass(frozen=True, eq=False)
+class Texture:
+    """An image on a surface; (u, v) = (0, 0) is its bottom left corner.
+
+    Meshes that share one ``Texture`` object are drawn together.
+    """
+
+    pixels: Pixels
+    repeat: bool = True
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Triangles with one texture or none. Every method gives a new mesh."""
+
+    vertices: Floats
+    faces: NDArray[np.integer[Any]]
+    normals: Floats
+    colors: Floats
+    """Red, green, blue and opacity for each vertex. They multiply the texture."""
+    uv: Floats
+    texture: Texture | None = None
+    lit: bool = True
+    """If False the colours are shown as they are: for lamps, shadows and baked light."""
+    blend: bool = False
+    """If True it is drawn last, by its opacity, and wins against a surface that it lies on.
+    Otherwise a texture's transparent parts are cut out."""
+
+    @classmethod
+    def of(
+        cls,
+        vertices: ArrayLike,
+        faces: ArrayLike,
+        color: Color = WHITE,
+        *,
+        normals: ArrayLike | None = None,
+        uv: ArrayLike | None = None,
+    ) -> Self:
+        """A mesh of one colour. Without normals it is smooth where triangles share vertices."""
+        points = np.asarray(vertices, float).reshape(-1, 3)
+        corners = np.asarray(faces, np.int64).reshape(-1, 3)
+        if normals is None:
+            a, b, c = points[corners.T]
+            areas = np.repeat(np.cross(b - a, c - a), 3, axis=0)
+            normals = np.column_stack(
+                [np.bincount(corners.ravel(), axis, len(points)) for axis in areas.T]
+            )
+        places = np.zeros((len(points), 2)) if uv is None else np.asarray(uv, float)
+        blank = cls(points, corners, unit(normals).reshape(-1, 3), points, places.reshape(-1, 2))
+        return blank.painted(color)
+
+    @property
+    def triangles(self) -> Floats:
+        """The corners of every triangle, with shape (faces, 3, 3)."""
+        return self.vertices[self.faces]
+
+    def transformed(self, matrix: ArrayLike) -> Self:
+        """Mapped by a 3×3, 3×4 or 4×4 matrix. A mirror image keeps its outside out."""
+        full = np.asarray(matrix, float)
+        linear = full[:3, :3]
+        shift = full[:3, 3] if full.shape[1] == 4 else 0.0
+        sign = -1 if np.linalg.det(linear) < 0 else 1
+        cofactors = np.cross(linear[[1, 2, 0]], linear[[2, 0, 1]])
+        return replace(
+            self,
+            vertices=self.vertices @ linear.T + shift,
+            normals=unit(self.normals @ cofactors.T * sign),
+            faces=self.faces[:, ::sign],
+        )
+
+    def moved(self, x_m: float = 0.0, y_m: float = 0.0, z_m: float = 0.0) -> Self:
+        """Shifted."""
+        return replace(self, vertices=self.vertices + np.array([x_m, y_m, z_m]))
+
+    def turned(
+        self, heading_deg: float = 0.0, pitch_deg: float = 0.0, roll_deg: float = 0.0
+    ) -> Self:
+        """Rotated about the origin, as a pose is."""
+        return self.transformed(np.array(Pose(0, 0, 0, heading_deg, pitch_deg, roll_deg).axes()).T)
+
+    def scaled(self, x: float, y: float | None = None, z: float | None = None) -> Self:
+        """Stretched from the origin, by one factor or by one for each axis."""
+        return self.transformed(np.diag([x, x if y is None else y, x if z is None else z]))
+
+    def placed(self, where: "Pose | Placement") -> Self:
+        """Put where a prop would be."""
+        if isinstance(where, Pose):
+            where = Placement(where.position, where.axes())
+        return self.transformed(np.reshape(where.rows()[:12], (3, 4)))
+
+    def painted(self, color: Color) -> Self:
+        """In one colour. A colour that is not opaque makes the mesh blend."""
+        full = rgba(color)
+        colors = np.tile(full, (len(self.vertices), 1))
+        return replace(self, colors=colors, blend=self.blend or full[3] < 1)
+
+    def tinted(self, factors: ArrayLike) -> Self:
+        """With its colours multiplied: by one factor for each vertex, or by rows of three."""
+        given = np.asarray(factors, float)
+        colors = self.colors.copy()
+        colors[:, :3] *= given[:, None] if given.ndim == 1 else given
+        return replace(self, colors=colors)
+
+    def textured(self, texture: Texture, tile_m: float | None = None) -> Self:
+        """With a texture: by its own (u, v), or in tiles of a size along the nearest axes."""
+        if tile_m is None:
+            return replace(self, texture=texture)
+        across = np.array([[1, 2], [0, 2], [0, 1]])[np.abs(self.normals * (1, 1, 3)).argmax(axis=1)]
+        uv = np.take_along_axis(self.vertices, across, axis=1) / tile_m
+        return replace(self, texture=texture, uv=uv)
+
+    def unlit(self) -> Self:
+        """Shown in its own colours, whatever the light."""
+        return replace(self, lit=False)
+
+    def flipped(self) -> Self:
+        """Seen from the other side: a box becomes a room."""
+        return replace(self, faces=self.faces[:, ::-1], normals=-self.normals)
+
+    def two_sided(self) -> "Mesh":
+        """Seen from both sides."""
+        return join([self, self.flipped()])
+
+    def faceted(self) -> Self:
+        """With every triangle flat."""
+        order = self.faces.ravel()
+        flat = Mesh.of(self.vertices[order], np.arange(len(order)), uv=self.uv[order])
+        return replace(
+            self,
+            vertices=flat.vertices,
+            faces=flat.faces,
+            normals=flat.normals,
+            colors=self.colors[order],
+            uv=flat.uv,
+        )
+
+
+def join(meshes: Iterable[Mesh]) -> Mesh:
+    """One mesh from several that have the same texture, ``lit`` and ``blend``."""
+    parts = list(meshes)
+    if len({(mesh.texture, mesh.lit, mesh.blend) for mesh in parts}) != 1:
+        raise ValueError("join() needs one or more meshes with the same texture, lit and blend")
+    firsts = np.cumsum([0] + [len(mesh.vertices) for mesh in parts[:-1]])
+    return replace(
+        parts[0],
+        vertices=np.concatenate([mesh.vertices for mesh in parts]),
+        faces=np.concatenate([m.faces + first for m, first in zip(parts, firsts, strict=True)]),
+        normals=np.concatenate([mesh.normals for mesh in parts]),
+        colors=np.concatenate([mesh.colors for mesh in parts]),
+        uv=np.concatenate([mesh.uv for mesh in parts]),
+    )
+
+
+SUN: Vec3 = (-0.45, 0.35, 0.82)
+
+
+class Light(NamedTuple):
+    """A distant sun, and ambient light that goes from ``ground`` below to ``sky`` above."""
+
+    towards: Vec3 = SUN
+    """The direction in which the sun lies."""
+    sun: Color = (0.5, 0.47, 0.41)
+    sky: Color = (0.62, 0.65, 0.7)
+    ground: Color = (0.42, 0.4, 0.37)
+
+
+class Sky(NamedTuple):
+    """What is seen where there is nothing else. Below the horizon it keeps that colour."""
+
+    zenith: Color = "#4f86c6"
+    horizon: Color = "#d5e3ee"
+
+
+class Fog(NamedTuple):
+    """Haze in the horizon's colour, from none at one distance to full at another."""
+
+    start_m: float = 30.0
+    end_m: float = 200.0
+
+
+class Model(NamedTuple):
+    """Everything in a scene that stands still."""
+
+    meshes: Sequence[Mesh]
+    light: Light = Light()
+    sky: Sky = Sky()
+    fog: Fog | None = None
+
+
+class Placement(NamedTuple):
+    """Where a prop is: stretched along its own axes, turned so that +X is forward, then moved."""
+
+    position: Vec3 = (0.0, 0.0, 0.0)
+    axes: Axes = UPRIGHT
+    scale: Vec3 = (1.0, 1.0, 1.0)
+    tint: tuple[float, float, float, float] = WHITE
+    """Multiplies the prop's colours. Its opacity counts only for meshes that blend."""
+
+    def rows(self) -> tuple[float, ...]:
+        """The three rows of its 3×4 matrix, then the tint."""
+        (x, y, z), (f, s, u), (a, b, c), tint = self
+        return (
+            *(f[0] * a, s[0] * b, u[0] * c, x),
+            *(f[1] * a, s[1] * b, u[1] * c, y),
+            *(f[2] * a, s[2] * b, u[2] * c, z),
+            *tint,
+        )
+
+
+def between(start: Vec3, end: Vec3, *, stretch: bool = True) -> Placement:
+    """Lays a prop that runs from the origin to (1, 0, 0) from one point to another.
+
+    Without ``stretch`` the prop keeps its length and only points at ``end``.
+    """
+    x, y, z = end[0] - start[0], end[1] - start[1], end[2] - start[2]
+    level = math.hypot(x, y)
+    aim = Pose(0, 0, 0, math.degrees(math.atan2(y, x)), math.degrees(math.atan2(z, level)))
+    return Placement(start, aim.axes(), (math.hypot(level, z) if stretch else 1.0, 1.0, 1.0))
+
+
+Props = Mapping[str, Mesh | Sequence[Mesh]]
+"""Rigid things that move, by name, each about its own origin."""
+Placements = Mapping[str, Pose | Placement | Floats]
+"""Where props are. An array is a 3×4 or 4×4 matrix."""
+
+
+class Picture(NamedTuple):
+    """A flat image, shown as large as fits. A new ``pixels`` object is a new image."""
+
+    pixels: Pixels
+    background: Color = "#000000"

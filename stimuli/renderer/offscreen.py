@@ -1,0 +1,22 @@
+"""Drawing with or without a display. Importing this loads no OpenGL."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from typing import TYPE_CHECKING
+
+from camstudy.stimuli.renderer.context import hidden_context
+
+if TYPE_CHECKING:
+    from camstudy.stimuli.renderer.studio import Studio
+
+
+@contextmanager
+def offscreen(quality: str = "high") -> Iterator[Studio]:
+    """A studio to draw in. On Linux without a display, it starts Xvfb."""
+    with hidden_context():
+        from camstudy.stimuli.renderer.studio import Studio
+
+        with closing(Studio(quality)) as studio:
+            yield studio

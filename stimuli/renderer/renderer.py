@@ -1,0 +1,309 @@
+"""Draws presentations in the current OpenGL context, and leaves its state as it was."""
+
+import math
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from typing import Any, NamedTuple, Protocol
+
+import numpy as np
+
+from camstudy.stimuli.camera import Camera
+from camstudy.stimuli.geometry.model import Mesh, Model, Picture, Pixels, Props, rgba, unit
+from camstudy.stimuli.pose import Lens, Pose
+from camstudy.stimuli.renderer import opengl
+from camstudy.stimuli.renderer.batches import Batches
+from camstudy.stimuli.renderer.framebuffer import Framebuffer
+from camstudy.stimuli.renderer.opengl import Program, floats, gl
+from camstudy.stimuli.scene import Scene
+
+QUALITIES = {"low": (1, 1), "medium": (4, 1), "high": (8, 16)}
+"""Samples in a pixel and anisotropy of textures, each as far as the driver goes."""
+NEAR_M, FAR_M = 0.05, 2000.0
+KEPT_LOOKS = 6
+"""How many scenes stay uploaded between trials."""
+KEPT_SIZES = 3
+
+
+class Viewport(NamedTuple):
+    """A rectangle of pixels, from the bottom left."""
+
+    x: int
+    y: int
+    width: int
+    height: int
+
+
+class Shown(Protocol):
+    """What is drawn: a ``Presentation``, or anything else with these."""
+
+    @property
+    def scene(self) -> Scene: ...
+    @property
+    def camera(self) -> Camera | None: ...
+    @property
+    def pose(self) -> Pose: ...
+    @property
+    def lens(self) -> Lens: ...
+
+
+class Look:
+    """A scene's model and props, uploaded, with what the shaders need of its light and sky."""
+
+    def __init__(self, model: Model, batches: Batches) -> None:
+        self.batches = batches
+        self.zenith, self.horizon = map(rgba, model.sky)
+        self.options = ("FOG",) if model.fog else ()
+        start_m, end_m = model.fog or (0.0, 1.0)
+        towards, *colors = model.light
+        light = [*unit(towards), 0, *(channel for color in colors for channel in rgba(color))]
+        haze = *self.horizon, 1 / max(end_m - start_m, 1e-6), start_m, 0, 0
+        self.values = floats(*[0.0] * 20, *light, *haze)
+
+
+class Flat:
+    """The texture that shows a flat scene's pictures."""
+
+    def __init__(self) -> None:
+        self.texture = opengl.texture(mipmaps=True)
+        self._pixels: Pixels | None = None
+        self._mipmaps = False
+
+    def show(self, pixels: Pixels, zoom: float) -> None:
+        """Bind it, holding this image."""
+        gl.glBindTexture(gl.GL_TEXTURE_2D, self.texture)
+        mipmaps = zoom < 0.7
+        if pixels is not self._pixels or mipmaps != self._mipmaps:
+            shrink = gl.GL_LINEAR_MIPMAP_LINEAR if mipmaps else gl.GL_LINEAR
+            gl.glTexParameteri(gl.GL_TEXTURE_2D, gl.GL_TEXTURE_MIN_FILTER, shrink)
+            again = self._pixels is not None and self._pixels.shape == pixels.shape
+            opengl.fill(pixels, mipmaps=mipmaps, again=again)
+            self._pixels, self._mipmaps = pixels, mipmaps
+
+    def close(self) -> None:
+        """Free its memory."""
+        opengl.delete(gl.glDeleteTextures, [self.texture])
+
+
+class Renderer:
+    """Make it, use it and close it with the same context current."""
+
+    def __init__(self, quality: str = "high") -> None:
+        extensions = opengl.text(gl.GL_EXTENSIONS).split()
+        if "GL_ARB_framebuffer_object" not in extensions:
+            raise opengl.unfit("is too old")
+        samples, anisotropy = QUALITIES[quality]
+        sharp = "GL_EXT_texture_filter_anisotropic" in extensions
+        self.quality = quality
+        self.samples = max(min(samples, opengl.integer(gl.GL_MAX_SAMPLES)), 1)
+        self.anisotropy = min(anisotropy, opengl.integer(opengl.MAX_ANISOTROPY)) if sharp else 1
+        self._per_page = min(opengl.integer(gl.GL_MAX_VERTEX_UNIFORM_COMPONENTS) // 16 - 8, 200)
+        self._programs: dict[tuple[str, ...], Program] = {}
+        self._surfaces: dict[tuple[int, int], Framebuffer] = {}
+        self._looks: dict[Hashable, Look] = {}
+        self._ready: dict[Scene, Look] = {}
+        self._flats: dict[Scene, Flat] = {}
+        self._rigs: dict[Camera, Batches] = {}
+        with _own_state():
+            corners = np.array([-1, -1, 1, -1, -1, 1, 1, 1], np.float32)
+            self._corners = opengl.buffer(gl.GL_ARRAY_BUFFER, corners)
+
+    def describe(self) -> dict[str, Any]:
+        """The driver and what the quality came to on it, for the record."""
+        return {
+            "quality": self.quality,
+            "samples": self.samples,
+            "anisotropy": self.anisotropy,
+            "gl_renderer": opengl.text(gl.GL_RENDERER),
+            "gl_version": opengl.text(gl.GL_VERSION),
+        }
+
+    def prepare(self, shown: Sequence[Shown], viewports: Iterable[Viewport]) -> None:
+        """Do all that is slow about drawing these, and let go of what was prepared before.
+
+        Nothing appears. Drivers compile shaders on first use, so everything is drawn once, unseen.
+        """
+        self._release()
+        views = list(viewports)
+        for index, one in enumerate(shown):
+            self._draw(one, views[index % len(views)], rehearsal=True)
+        for key in list(self._looks)[: -max(KEPT_LOOKS, len(shown))]:
+            self._looks.pop(key).batches.close()
+        for size in list(self._surfaces)[: -max(KEPT_SIZES, len(views))]:
+            self._surfaces.pop(size).close()
+        gl.glFinish()
+
+    def draw(self, shown: Shown, viewport: Viewport) -> None:
+        """Draw the current frame in a rectangle of the framebuffer that is bound."""
+        self._draw(shown, viewport, rehearsal=False)
+
+    def close(self) -> None:
+        """Free all that was uploaded."""
+        self._release()
+        for held in [*(look.batches for look in self._looks.values()), *self._surfaces.values()]:
+            held.close()
+        for program in self._programs.values():
+            gl.glDeleteProgram(program.name)
+        opengl.delete(gl.glDeleteBuffers, [self._corners])
+        self._looks, self._surfaces, self._programs = {}, {}, {}
+
+    def _release(self) -> None:
+        for flat in self._flats.values():
+            flat.close()
+        for rig in self._rigs.values():
+            rig.close()
+        self._ready, self._flats, self._rigs = {}, {}, {}
+
+    def _draw(self, shown: Shown, viewport: Viewport, rehearsal: bool) -> None:
+        with _own_state() as target:
+            picture = shown.scene.picture()
+            surface = self._draw_world(shown, viewport, rehearsal) if picture is None else None
+            gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, target)
+            gl.glViewport(*viewport)
+            gl.glEnable(gl.GL_SCISSOR_TEST)
+            gl.glScissor(*((0, 0, 0, 0) if rehearsal else viewport))
+            if picture:
+                self._draw_picture(shown.scene, picture, viewport)
+            elif surface:
+                gl.glBindTexture(gl.GL_TEXTURE_2D, surface.texture)
+                self._cover("flat", 1, 1, 1, 0)
+
+    def _draw_picture(self, scene: Scene, picture: Picture, viewport: Viewport) -> None:
+        if scene not in self._flats:
+            self._flats[scene] = Flat()
+        height, width = picture.pixels.shape[:2]
+        zoom = min(viewport.width / width, viewport.height / height)
+        gl.glClearColor(*rgba(picture.background))
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+        self._flats[scene].show(picture.pixels, zoom)
+        self._cover("flat", zoom * width / viewport.width, zoom * height / viewport.height, -1, 0)
+
+    def _draw_world(self, shown: Shown, viewport: Viewport, rehearsal: bool) -> Framebuffer:
+        look = self._ready.get(shown.scene) or self._look(shown.scene)
+        parts = [look.batches]
+        look.batches.place(shown.scene.placements())
+        if camera := shown.camera:
+            if camera not in self._rigs:
+                self._rigs[camera] = self._upload((), camera.props(), look.options)
+            parts.append(self._rigs[camera])
+            parts[1].place(camera.placements())
+        if rehearsal:
+            for part in parts:
+                part.place_all()
+        size = viewport.width, viewport.height
+        surface = self._surfaces.pop(size, None) or Framebuffer(*size, self.samples)
+        self._surfaces[size] = surface
+        surface.bind()
+        self._paint(look, parts, shown.pose, shown.lens)
+        surface.resolve()
+        return surface
+
+    def _paint(self, look: Look, parts: list[Batches], pose: Pose, lens: Lens) -> None:
+        forward, left, up = pose.axes()
+        high = math.tan(math.radians(lens.fov_deg) / 2)
+        wide = high * lens.aspect
+        depth = (FAR_M + NEAR_M) / (FAR_M - NEAR_M)
+        look.values[:19] = (
+            *(-left[0] / wide, -left[1] / wide, -left[2] / wide, 0),
+            *(up[0] / high, up[1] / high, up[2] / high, 0),
+            *(forward[0] * depth, forward[1] * depth, forward[2] * depth, -NEAR_M * (1 + depth)),
+            *(*forward, 0),
+            *pose.position,
+        )
+        gl.glClearColor(*look.horizon)
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT | gl.GL_DEPTH_BUFFER_BIT)
+        gl.glEnable(gl.GL_DEPTH_TEST)
+        gl.glEnable(gl.GL_CULL_FACE)
+        for part in parts:
+            part.draw(part.solid, look.values)
+        gl.glDepthMask(False)
+        if look.zenith != look.horizon:
+            right, top = [-wide * v for v in left], [high * v for v in up]
+            self._cover("sky", *forward, 0, *right, 0, *top, 0, *look.zenith, *look.horizon)
+        gl.glEnable(gl.GL_BLEND)
+        gl.glEnable(gl.GL_POLYGON_OFFSET_FILL)
+        for part in parts:
+            part.draw(part.blended, look.values)
+        for switch in (gl.GL_BLEND, gl.GL_POLYGON_OFFSET_FILL, gl.GL_DEPTH_TEST, gl.GL_CULL_FACE):
+            gl.glDisable(switch)
+
+    def _cover(self, shader: str, *values: float) -> None:
+        """Draw a rectangle over the view."""
+        self._program(shader).use(floats(*values))
+        gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._corners)
+        gl.glEnableVertexAttribArray(0)
+        for location in range(1, len(opengl.ATTRIBUTES)):
+            gl.glDisableVertexAttribArray(location)
+        gl.glVertexAttribPointer(0, 2, gl.GL_FLOAT, False, 0, 0)
+        gl.glDrawArrays(gl.GL_TRIANGLE_STRIP, 0, 4)
+
+    def _look(self, scene: Scene) -> Look:
+        key = scene.look()
+        look = self._looks.pop(key, None)
+        if look is None:
+            model = scene.model()
+            fog = ("FOG",) if model.fog else ()
+            look = Look(model, self._upload(model.meshes, scene.props(), fog))
+        self._looks[key] = self._ready[scene] = look
+        return look
+
+    def _upload(self, still: Sequence[Mesh], props: Props, options: tuple[str, ...]) -> Batches:
+        def program(own: tuple[str, ...]) -> Program:
+            return self._program("solid", *options, *own)
+
+        return Batches(still, props, program, self._per_page, self.anisotropy)
+
+    def _program(self, *key: str) -> Program:
+        if key not in self._programs:
+            self._programs[key] = Program(key[0], key[1:])
+        return self._programs[key]
+
+
+_SAVED = (
+    gl.GL_ENABLE_BIT
+    | gl.GL_COLOR_BUFFER_BIT
+    | gl.GL_DEPTH_BUFFER_BIT
+    | gl.GL_POLYGON_BIT
+    | gl.GL_SCISSOR_BIT
+    | gl.GL_VIEWPORT_BIT
+)
+_OFF = (
+    gl.GL_ALPHA_TEST,
+    gl.GL_BLEND,
+    gl.GL_CULL_FACE,
+    gl.GL_DEPTH_TEST,
+    gl.GL_LINE_SMOOTH,
+    gl.GL_POLYGON_SMOOTH,
+    gl.GL_SCISSOR_TEST,
+    gl.GL_STENCIL_TEST,
+)
+
+
+@contextmanager
+def _own_state() -> Iterator[int]:
+    """Set OpenGL up as the renderer expects, and put it back. Gives the bound framebuffer."""
+    target = opengl.integer(gl.GL_FRAMEBUFFER_BINDING)
+    program = opengl.integer(gl.GL_CURRENT_PROGRAM)
+    texture_unit = opengl.integer(gl.GL_ACTIVE_TEXTURE)
+    gl.glActiveTexture(gl.GL_TEXTURE0)
+    texture = opengl.integer(gl.GL_TEXTURE_BINDING_2D)
+    gl.glPushAttrib(_SAVED)
+    gl.glPushClientAttrib(gl.GL_CLIENT_VERTEX_ARRAY_BIT | gl.GL_CLIENT_PIXEL_STORE_BIT)
+    for switch in _OFF:
+        gl.glDisable(switch)
+    gl.glEnable(gl.GL_MULTISAMPLE)
+    gl.glBlendFunc(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA)
+    gl.glCullFace(gl.GL_BACK)
+    gl.glFrontFace(gl.GL_CCW)
+    gl.glClearDepth(1.0)
+    gl.glDepthFunc(gl.GL_LEQUAL)
+    gl.glDepthMask(True)
+    gl.glPolygonOffset(-1.0, -2.0)
+    try:
+        yield target
+    finally:
+        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, target)
+        gl.glPopClientAttrib()
+        gl.glPopAttrib()
+        gl.glBindTexture(gl.GL_TEXTURE_2D, texture)
+        gl.glActiveTexture(texture_unit)
+        gl.glUseProgram(program)

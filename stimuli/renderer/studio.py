@@ -1,0 +1,88 @@
+"""Draws into arrays rather than onto a screen."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from camstudy.stimuli.geometry.model import Model, Pixels, Placements, Props
+from camstudy.stimuli.pose import Lens, Pose
+from camstudy.stimuli.renderer.framebuffer import Framebuffer
+from camstudy.stimuli.renderer.opengl import gl
+from camstudy.stimuli.renderer.renderer import Renderer, Shown, Viewport
+from camstudy.stimuli.scene import Scene
+
+Size = tuple[int, int]
+"""Width and height in pixels."""
+
+
+class View(NamedTuple):
+    """A scene as it is now, from anywhere."""
+
+    scene: Scene
+    pose: Pose
+    lens: Lens
+    camera: None = None
+
+
+class Studio:
+    """Get one from ``offscreen``."""
+
+    def __init__(self, quality: str) -> None:
+        self.renderer = Renderer(quality)
+        self._sheet: Framebuffer | None = None
+        self._prepared: list[Scene] = []
+
+    def draw(self, shown: Sequence[Shown], size: Size, gap: int = 0) -> Pixels:
+        """The current frames side by side, each of ``size``, with a black gap between them."""
+        width, height = size
+        viewports = [Viewport(i * (width + gap), 0, width, height) for i in range(len(shown))]
+        whole = viewports[-1].x + width, height
+        if self._sheet is None or (self._sheet.width, self._sheet.height) != whole:
+            if self._sheet:
+                self._sheet.close()
+            self._sheet = Framebuffer(*whole)
+        self._sheet.bind()
+        if (scenes := [one.scene for one in shown]) != self._prepared:
+            self.renderer.prepare(shown, viewports)
+            self._prepared = scenes
+        gl.glClearColor(0, 0, 0, 1)
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+        for one, viewport in zip(shown, viewports, strict=True):
+            self.renderer.draw(one, viewport)
+        return self._sheet.read()
+
+    def view(
+        self,
+        subject: Scene | Model,
+        pose: Pose,
+        size: Size = (960, 600),
+        fov_deg: float = 60.0,
+        props: Props | None = None,
+        placements: Placements | None = None,
+    ) -> Pixels:
+        """A scene as it is now, or a bare model with some props, seen from a pose."""
+        if isinstance(subject, Model):
+            subject = _Bare(subject, props or {}, placements or {})
+        return self.draw([View(subject, pose, Lens(fov_deg, size[0] / size[1]))], size)
+
+    def close(self) -> None:
+        """Free all that was uploaded."""
+        self.renderer.close()
+        if self._sheet:
+            self._sheet.close()
+
+
+class _Bare(Scene):
+    def __init__(self, model: Model, props: Props, placements: Placements) -> None:
+        self._model, self._props, self._placements = model, props, placements
+
+    def model(self) -> Model:
+        return self._model
+
+    def props(self) -> Props:
+        return self._props
+
+    def placements(self) -> Placements:
+        return self._placements
+
+    def look(self) -> Scene:
+        return self
