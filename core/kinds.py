@@ -43,7 +43,8 @@ class Spec(Generic[K]):
 
     def as_data(self) -> dict[str, Any]:
         """The kind and every parameter, defaults included, as plain data."""
-        return {"kind": self.cls.kind} | self.params.model_dump(mode="json", by_alias=True)
+        values = self.params.model_dump(mode="json", by_alias=True, context=declared.FOR_RECORDS)
+        return {"kind": self.cls.kind} | values
 
 
 class Registry(Generic[K]):

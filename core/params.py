@@ -1,7 +1,7 @@
 """Typed parameters, and their mistakes in the user's terms."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Annotated, Any, TypeVar, get_args
@@ -10,6 +10,8 @@ from pydantic import (
     AfterValidator,
     BaseModel,
     ConfigDict,
+    PlainSerializer,
+    SerializationInfo,
     ValidationError,
     ValidationInfo,
     field_validator,
@@ -61,9 +63,13 @@ class Files:
     folder: Path = field(default_factory=Path)
     named: set[Path] = field(default_factory=set)
 
+    def locate(self, written: str) -> Path:
+        """Where a file is, given its path as written. A stored protocol finds its copies here."""
+        return (self.folder / written).absolute()
+
     def add(self, path: Path | str) -> Path:
         """Note a file that the study depends on, and return its absolute path."""
-        full = (self.folder / str(path).replace("\\", "/")).absolute()
+        full = self.locate(str(path).replace("\\", "/"))
         if not full.is_file():
             raise missing_file(full)
         self.named.add(full)
@@ -82,7 +88,16 @@ def _input_file(path: Path, info: ValidationInfo) -> Path:
         raise mistake(f"there is no file `{path}`", error.remedy) from None
 
 
-InputFile = Annotated[Path, AfterValidator(_input_file)]
+def _in_records(path: Path, info: SerializationInfo) -> str:
+    return path.name if info.context == FOR_RECORDS else str(path)
+
+
+FOR_RECORDS = {"records": True}
+"""The context of a dump that is stored, where no folder of this computer may appear."""
+
+InputFile = Annotated[
+    Path, AfterValidator(_input_file), PlainSerializer(_in_records, when_used="json")
+]
 """A path relative to the protocol. The file is hashed and stored with the records."""
 
 Place = Callable[[Where], str]
@@ -113,7 +128,7 @@ def _explain(
         # Each branch of a union complains. The one that got furthest is the one that was meant.
         deeper = any(other[: len(where)] == where != other for other in found)
         if own or not deeper:
-            yield _error(model, where, own or group, place)
+            yield _error(model, data, where, own or group, place)
 
 
 def _where(data: Any, detail: ErrorDetails) -> Where:
@@ -130,7 +145,9 @@ def _where(data: Any, detail: ErrorDetails) -> Where:
     return tuple(where)
 
 
-def _error(model: type[Params], where: Where, group: list[ErrorDetails], place: Place) -> UserError:
+def _error(
+    model: type[Params], data: Any, where: Where, group: list[ErrorDetails], place: Place
+) -> UserError:
     detail = group[0]
     kind, given, context = detail["type"], detail["input"], detail.get("ctx", {})
     if kind == "mistake":
@@ -139,7 +156,7 @@ def _error(model: type[Params], where: Where, group: list[ErrorDetails], place: 
         message, remedy = str(context["error"]), ""
     elif kind == "extra_forbidden":
         message = f"unknown key `{where[-1]}`"
-        remedy = context.get("remedy") or suggest(where[-1], _keys(model, detail["loc"][:-1]))
+        remedy = suggest(where[-1], _keys(model, data, where[:-1]))
         if given is None and " " in str(where[-1]):
             remedy = 'Inside {…}, put "quotes" around text that holds a comma.'
     elif kind == "missing":
@@ -181,13 +198,20 @@ def _models(annotation: Any) -> Iterator[type[BaseModel]]:
         yield from _models(argument)
 
 
-def _keys(model: type[BaseModel], location: Iterable[str | int]) -> list[str]:
-    """The keys that may stand at a location."""
+def _fields(model: type[BaseModel]) -> dict[str, Any]:
+    return {field.alias or name: field.annotation for name, field in model.model_fields.items()}
+
+
+def _keys(model: type[BaseModel], data: Any, where: Where) -> list[str]:
+    """The keys that may stand at a place, in whichever declaration fits the data there best."""
     models = [model]
-    for key in location:
-        fields = [
-            f for m in models for name, f in m.model_fields.items() if key == (f.alias or name)
-        ]
-        if fields:
-            models = [inner for f in fields for inner in _models(f.annotation)]
-    return [f.alias or name for m in models for name, f in m.model_fields.items()]
+    for key in where:
+        if declared := [type_ for m in models for name, type_ in _fields(m).items() if name == key]:
+            models = [inner for annotation in declared for inner in _models(annotation)]
+        data = data[key]
+
+    def fit(candidate: type[BaseModel]) -> tuple[int, int]:
+        known = {key: get_args(type_) for key, type_ in _fields(candidate).items() if key in data}
+        return sum(data[key] in names for key, names in known.items()), len(known)
+
+    return list(_fields(max(models, key=fit))) if models and isinstance(data, Mapping) else []

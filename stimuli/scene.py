@@ -42,7 +42,7 @@ class Scene(Stimulus):
 
     def look(self) -> Hashable:
         """Scenes whose looks are equal share one ``model()`` and one set of ``props()``."""
-        return id(type(self)), self.params.model_dump_json()
+        return id(type(self)), repr(self.params)
 
     def picture(self) -> Picture | None:
         """For a flat scene, such as a video: the image to show now, in place of a 3D view."""

@@ -1,0 +1,67 @@
+"""How simulated participants are declared to answer. Nothing here touches a real session."""
+
+from collections.abc import Mapping
+from typing import Annotated, Any
+
+from pydantic import Field
+
+from camstudy.core.params import Params
+from camstudy.protocols.factors import Match, matches
+
+
+class Behaviour(Params):
+    """How simulated participants answer."""
+
+    accuracy: float = Field(
+        0.8, ge=0, le=1, description="The median person's share of right answers."
+    )
+    bias: dict[str, Annotated[float, Field(ge=0)]] = Field(
+        {}, description="Each option's weight among wrong answers and guesses; 1 if not given."
+    )
+    preferences: dict[str, float] = Field(
+        {},
+        description="`choose`: each level's appeal in logits; 0 if not given. "
+        "Where given, it decides the choice in place of `accuracy`.",
+    )
+    ratings: float | dict[str, float] | None = Field(
+        None, description="The mean rating or number, for all items or by id; else mid-scale."
+    )
+    noise: float = Field(0.7, ge=0, description="SD of one person's ratings, in points.")
+    spread: float = Field(
+        0.5, ge=0, description="SD between people: in logits, or points for ratings."
+    )
+    rt_s: float = Field(0.8, gt=0, le=60, description="The median response time.")
+    threshold: float | None = Field(
+        None,
+        description="With a staircase: the level at which the median person is half way "
+        "from guessing to always right. It takes the place of `accuracy`.",
+    )
+    width: float = Field(
+        0.1,
+        gt=0,
+        description="SD of that psychometric function, as a share of the staircase's range. "
+        "Thresholds differ between people by `spread` times this.",
+    )
+
+
+class Case(Behaviour):
+    """Other behaviour in some trials. Keys that are not given stay as they were."""
+
+    where: Match = Field(description="The levels or groups that it applies to.")
+
+
+class Simulate(Behaviour):
+    """How simulated participants answer. Nothing here affects a real session."""
+
+    when: list[Case] = Field([], description="Exceptions; a later one overrides an earlier.")
+
+    def at(self, levels: Mapping[str, Any]) -> Behaviour:
+        """The behaviour in a trial with these levels."""
+        changes: dict[str, Any] = {}
+        for case in self.when:
+            if matches(levels, case.where):
+                for name in case.model_fields_set - {"where"}:
+                    old, new = changes.get(name, getattr(self, name)), getattr(case, name)
+                    both = isinstance(old, dict) and isinstance(new, dict)
+                    changes[name] = old | new if both else new
+        return self.model_copy(update=changes) if changes else self

@@ -1,0 +1,130 @@
+"""Mistakes between the pieces of a protocol: names that do not exist, and designs that cannot."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from camstudy.core.documents import Where
+from camstudy.core.errors import UserError, each, suggest
+from camstudy.protocols.behaviour import Simulate
+from camstudy.protocols.crossing import Crossing
+from camstudy.protocols.factors import text_of
+from camstudy.protocols.format import AnyStep
+from camstudy.protocols.parts import Part
+from camstudy.protocols.protocol import Protocol
+from camstudy.protocols.settings import CatchRule
+from camstudy.protocols.steps import Consent, Questionnaire, Reveal
+from camstudy.protocols.variables import substitute
+
+Known = Mapping[str, list[Any]]
+Errors = Iterator[UserError]
+
+
+def inconsistencies(protocol: Protocol) -> list[UserError]:
+    """Every such mistake."""
+    return list(_Checker(protocol).everything())
+
+
+class _Checker:
+    def __init__(self, protocol: Protocol) -> None:
+        self.protocol = protocol
+        self.error = protocol.document.error
+        self.groups: dict[str, list[Any]] = dict(protocol.definition.groups)
+
+    def everything(self) -> Errors:
+        earlier: dict[str, AnyStep] = {}
+        for where, step in self.protocol.steps:
+            yield from self.match(step.only, self.groups, (*where, "only"))
+            if isinstance(step, Part):
+                yield from self.part(self.protocol.crossings[step.part])
+            else:
+                yield from self.screens(step, where, earlier)
+            if isinstance(step, Part | Questionnaire):
+                name = step.part if isinstance(step, Part) else step.questionnaire
+                if name in earlier:
+                    message = f"two parts or questionnaires are named `{name}`"
+                    yield self.error(where, message, "Give each its own name.")
+                earlier[name] = step
+        parts = self.protocol.crossings
+        for i, rule in enumerate(self.protocol.definition.exclusion):
+            if (name := getattr(rule, "part", "")) and name not in parts:
+                where = ("exclusion", i, "part")
+                yield self.error(where, f"there is no part `{name}`", suggest(name, parts))
+            elif isinstance(rule, CatchRule):
+                yield from self.match(rule.where, parts[name].levels, ("exclusion", i, "where"))
+
+    def screens(self, step: AnyStep, where: Where, earlier: Mapping[str, AnyStep]) -> Errors:
+        if isinstance(step, Consent) and (earlier or len(where) > 2 or step.only):
+            remedy = "Put it in `flow` itself, before any part or questionnaire, with no `only`."
+            yield self.error(where, "consent must come before any data is collected", remedy)
+        crossing = self.protocol.host(where)
+        key = "of_part" if isinstance(step, Reveal) else "each"
+        if name := getattr(step, key, None):
+            parts = [known for known, other in earlier.items() if isinstance(other, Part)]
+            if name not in parts:
+                message = f"no part `{name}` comes before this"
+                yield self.error((*where, key), message, suggest(name, parts))
+                return
+            crossing = self.protocol.crossings[name]
+        known = self.groups | (crossing.levels if crossing else {})
+        if isinstance(step, Reveal):
+            yield from self.match({step.factor: list(step.labels)}, known, (*where, "labels"))
+        if isinstance(step, Questionnaire):
+            yield from self.match(step.where, known, (*where, "where"))
+            yield from self.simulate(step.simulate, known, where)
+            for i, item in enumerate(step.items):
+                if item.id in known:
+                    message = f"`{item.id}` is also the name of a factor"
+                    yield self.error((*where, "items", i, "id"), message, "Rename one of them.")
+        variables: dict[str, Any] = dict(self.protocol.groups[0])
+        if crossing:
+            variables = crossing.variables(variables | crossing.crossed[0]) | {"run": 1, "block": 1}
+        try:
+            texts = step.model_dump(by_alias=True, exclude={"only", "where", "simulate", "of"})
+            substitute(texts, variables, self.protocol.place(*where))
+        except UserError as error:
+            yield from each(error)
+
+    def part(self, crossing: Crossing) -> Errors:
+        part, where = crossing.part, crossing.where
+        known = self.groups | crossing.levels
+        names = [*self.groups, *part.factors, *(crossing.rows[0] if crossing.rows else ())]
+        for name in {name for name in names if names.count(name) > 1}:
+            message = f"`{name}` names more than one group, factor or column of conditions"
+            yield self.error(where, message, "Rename one of them.")
+        for i, rule in enumerate(part.exclude):
+            yield from self.match(rule, known, (*where, "exclude", i))
+        yield from self.simulate(part.simulate, known, where)
+        free = [name for name in crossing.columns if name not in (*part.blocked, part.adaptive)]
+        for name in part.max_run:
+            if name not in free:
+                message = f"`{name}` is not a factor that changes from trial to trial"
+                yield self.error((*where, "max_run", name), message, suggest(name, free))
+        if part.adaptive and (staircase := part.factors[part.adaptive].staircase):
+            at = (*where, "factors", part.adaptive, "staircase", "per")
+            yield from self.match({name: [] for name in staircase.per or ()}, crossing.levels, at)
+        counts = [len(crossing.cells(groups)) for groups in self.protocol.groups]
+        if not all(counts) and not part.only:
+            yield self.error((*where, "exclude"), "no trial is left", "Narrow the rules.")
+        total = max(counts) * part.repeats + len(part.then)
+        for n in part.after:
+            if not 1 <= n <= total:
+                message = f"there is no trial {n}: this part has {total}"
+                yield self.error((*where, "after", str(n)), message, "Count from 1.")
+
+    def simulate(self, declared: Simulate, known: Known, where: Where) -> Errors:
+        for i, case in enumerate(declared.when):
+            yield from self.match(case.where, known, (*where, "simulate", "when", i, "where"))
+
+    def match(self, match: Mapping[str, Any], known: Known, where: Where) -> Errors:
+        for name, wanted in match.items():
+            at = (*where, name)
+            if name not in known:
+                yield self.error(at, f"there is no factor `{name}` here", suggest(name, known))
+                continue
+            levels = [text_of(level) for level in known[name]]
+            for one in map(text_of, wanted if isinstance(wanted, list) else [wanted]):
+                if one.startswith("$") and one[1:] not in known:
+                    remedy = suggest(one, (f"${other}" for other in known))
+                    yield self.error(at, f"there is no factor `{one}`", remedy)
+                elif not one.startswith("$") and one not in levels:
+                    yield self.error(at, f"`{name}` has no level `{one}`", suggest(one, levels))

@@ -1,0 +1,118 @@
+"""The conditions of a part: its factors crossed, less the exclusions."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import permutations, product
+from typing import Any
+
+from camstudy.core.documents import Where
+from camstudy.protocols.conditions import cell_value
+from camstudy.protocols.factors import Factor, Levels, matches, text_of
+from camstudy.protocols.names import RESERVED
+from camstudy.protocols.parts import Part
+from camstudy.protocols.variables import Nested
+
+
+@dataclass
+class Crossing:
+    """A part, where it stands in its file, and the rows of its conditions file."""
+
+    part: Part
+    where: Where
+    rows: list[Levels] = field(default_factory=list)
+
+    @property
+    def size(self) -> int:
+        """How many conditions there are before exclusions, found without listing them."""
+        counts = [
+            len(f.levels) * (len(f.levels) - 1) if f.paired else max(len(f.levels), 1)
+            for f in self.part.factors.values()
+        ]
+        return math.prod(counts) * max(len(self.rows), 1)
+
+    @cached_property
+    def crossed(self) -> list[Levels]:
+        """Every condition before exclusions. The first factor changes slowest."""
+        axes = [list(_axis(name, factor)) for name, factor in self.part.factors.items()]
+        return [
+            {name: level for piece in pieces for name, level in piece.items()}
+            for pieces in product(*axes, self.rows or [{}])
+        ]
+
+    @cached_property
+    def last(self) -> list[Levels]:
+        """The trials of ``then``."""
+        return [dict(given) | self._fields(given) for given in self.part.then]
+
+    @cached_property
+    def levels(self) -> dict[str, list[Any]]:
+        """Each factor column's levels, in the order declared."""
+        found: dict[str, dict[str, Any]] = {}
+        for levels in self.crossed + self.last:
+            for name, level in levels.items():
+                found.setdefault(name, {}).setdefault(text_of(level), level)
+        if paired := self.part.paired:
+            found["second"] = found["first"]
+            found[paired] = found["first"]
+        return {name: list(levels.values()) for name, levels in found.items()}
+
+    @property
+    def columns(self) -> list[str]:
+        """The factor columns of the part's trials."""
+        return [name for name in self.levels if name != self.part.paired]
+
+    def cells(self, groups: Mapping[str, Any]) -> list[Levels]:
+        """The conditions that a member of these groups is shown."""
+        return [
+            levels
+            for levels in self.crossed
+            if not any(
+                matches({**groups, **member}, rule)
+                for rule in self.part.exclude
+                for member in self.members(levels)
+            )
+        ]
+
+    def members(self, levels: Levels) -> list[Levels]:
+        """The levels of each of a trial's presentations: two if a factor is paired."""
+        if paired := self.part.paired:
+            return [levels | {paired: levels[side]} for side in ("first", "second")]
+        return [levels]
+
+    def variables(self, levels: Mapping[str, Any]) -> dict[str, Any]:
+        """What each ``$name`` stands for, given one presentation's levels and any groups."""
+        values = dict(levels)
+        for name in self.rows[0] if self.rows else ():
+            values[name] = cell_value(levels.get(name))
+            if name.removesuffix("_given") in RESERVED:
+                values[name.removesuffix("_given")] = values[name]
+        for name, factor in self.part.factors.items():
+            if isinstance(factor.levels, dict) and name in levels:
+                values[name] = Nested(factor.value_of(levels[name]))
+        return values
+
+    def _fields(self, levels: Mapping[str, Any]) -> Levels:
+        return {
+            column: value
+            for name, factor in self.part.factors.items()
+            if name in levels
+            for column, value in _columns(name, factor, levels[name]).items()
+        }
+
+
+def _columns(name: str, factor: Factor, level: Any) -> Levels:
+    return {name: level, **{f"{name}.{k}": v for k, v in factor.fields_of(level).items()}}
+
+
+def _axis(name: str, factor: Factor) -> Iterator[Levels]:
+    levels = list(factor.levels)
+    if factor.staircase:
+        yield {name: None}
+    elif factor.paired:
+        for i, j in permutations(range(len(levels)), 2):
+            pair = " vs ".join(text_of(levels[k]) for k in sorted((i, j)))
+            yield {"first": levels[i], "second": levels[j], "pair": pair}
+    else:
+        yield from (_columns(name, factor, level) for level in levels)

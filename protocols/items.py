@@ -1,0 +1,140 @@
+"""The questions of a questionnaire, or of a rating task."""
+
+import math
+from collections.abc import Sequence
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
+
+from camstudy.core.params import Params, mistake
+from camstudy.core.unions import one_of
+from camstudy.protocols.factors import GivenLevel, Level, distinct, text_of
+from camstudy.protocols.names import ColumnName
+
+
+def _labelled(value: Any) -> Any:
+    if isinstance(value, list) and all(isinstance(one, Level) for one in value):
+        return {text_of(one): text_of(one) for one in distinct(value)}
+    return value
+
+
+Options = Annotated[
+    dict[str, str],
+    Field(min_length=2, max_length=20),
+    BeforeValidator(_labelled, json_schema_input_type=dict[str, str | float] | list[Level]),
+]
+"""What is recorded, and what is shown for it. In a plain list the two are the same."""
+
+
+def check_correct(correct: Level | None, options: dict[str, str]) -> None:
+    """Refuse a right answer that nobody could give."""
+    if correct is not None and text_of(correct) not in options and "$" not in str(correct):
+        raise mistake(
+            f"the right answer `{text_of(correct)}` is not one of the options",
+            f"Use one of {', '.join(f'`{key}`' for key in options)}, or add it to them.",
+        )
+
+
+class Question(Params):
+    """What every item has."""
+
+    id: ColumnName = Field(description="The item's column in the tables.")
+    prompt: str = Field(min_length=1, description="The question or statement.")
+    required: bool = Field(True, description="Whether it must be answered.")
+
+
+class Likert(Question):
+    """A rating from 1 upward."""
+
+    type: Literal["likert"] = Field("likert", description="The item's type.")
+    points: int = Field(5, ge=2, le=11, description="Points on the scale.")
+    labels: list[str] = Field([], description="The two ends of the scale, or every point.")
+
+    @model_validator(mode="after")
+    def _labels_fit(self) -> Self:
+        if len(self.labels) not in (0, 2, self.points):
+            raise mistake(
+                f"there are {len(self.labels)} labels for {self.points} points",
+                "Give the two ends, or one label for each point.",
+            )
+        return self
+
+    def point_labels(self) -> list[str]:
+        """A label for each point, empty where there is none."""
+        if len(self.labels) == self.points:
+            return self.labels
+        low, high = self.labels or ("", "")
+        return [low, *[""] * (self.points - 2), high]
+
+
+class Choice(Question):
+    """One of several options."""
+
+    type: Literal["choice"] = Field(description="The item's type.")
+    options: Options = Field(description="`{recorded: Shown, ...}`, or a list.")
+    correct: GivenLevel | None = Field(None, description="The right option, if there is one.")
+
+    @model_validator(mode="after")
+    def _answerable(self) -> Self:
+        check_correct(self.correct, self.options)
+        return self
+
+
+class Number(Question):
+    """A typed number, with a decimal point or comma."""
+
+    type: Literal["number"] = Field(description="The item's type.")
+    min: float | None = Field(None, description="The lowest answer accepted.")
+    max: float | None = Field(None, description="The highest answer accepted.")
+    whole: bool = Field(False, description="Accept whole numbers only.")
+
+    @model_validator(mode="after")
+    def _in_order(self) -> Self:
+        low, high = self.bounds()
+        if low > high or (self.whole and high - low < 1 and math.ceil(low) > high):
+            raise mistake("no answer lies between `min` and `max`", "Widen the range.")
+        return self
+
+    def bounds(self) -> tuple[float, float]:
+        """The lowest and highest answers, infinite where there is no limit."""
+        return (
+            -math.inf if self.min is None else self.min,
+            math.inf if self.max is None else self.max,
+        )
+
+
+class Text(Question):
+    """Free text."""
+
+    type: Literal["text"] = Field(description="The item's type.")
+    required: bool = Field(False, description="Whether it must be answered.")
+    max_length: int = Field(1000, ge=1, le=10_000, description="The most characters accepted.")
+
+
+AnyItem = Likert | Choice | Number | Text
+Item = Annotated[
+    AnyItem,
+    one_of("type", {"likert": Likert, "choice": Choice, "number": Number, "text": Text}, "likert"),
+]
+
+
+def _distinct_ids(items: list[AnyItem]) -> list[AnyItem]:
+    ids = [item.id for item in items]
+    for i, name in enumerate(ids):
+        if name in ids[:i]:
+            raise mistake(f"two items have the id `{name}`", "Give each its own.")
+    return items
+
+
+Items = Annotated[list[Item], AfterValidator(_distinct_ids)]
+
+
+def item_columns(items: Sequence[AnyItem]) -> dict[str, str]:
+    """The columns that answers to these items fill, with their meanings."""
+    columns = {}
+    for item in items:
+        columns[item.id] = item.prompt
+        columns[f"{item.id}_rt_s"] = f"Time to the first selection or key for `{item.id}`."
+        if isinstance(item, Choice) and item.correct is not None:
+            columns[f"{item.id}_correct"] = f"1 where `{item.id}` was answered rightly, else 0."
+    return columns

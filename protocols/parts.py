@@ -1,0 +1,88 @@
+"""A part: trials of one task, from a crossing of factors."""
+
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import Field, model_validator
+
+from camstudy.core.params import InputFile, Params, mistake
+from camstudy.protocols.behaviour import Simulate
+from camstudy.protocols.factors import Factor, GivenFactor, GivenLevel, Match, Ordering
+from camstudy.protocols.names import ColumnName, Name
+from camstudy.protocols.steps import FlowStep, InnerStep
+
+PAIR_COLUMNS = ("first", "second", "pair")
+
+
+class Until(Params):
+    """What ends a presentation, whichever comes first."""
+
+    distance_m: float | None = Field(
+        None, gt=0, description="Scene metres covered, after any speed factor."
+    )
+    time_s: float | None = Field(None, gt=0, le=3600, description="Time shown.")
+
+
+class Part(FlowStep):
+    """Trials of one task. In `scene`, `camera`, `until` and `ask`, `$name` is a factor's level."""
+
+    part: Name = Field(description="Its name.")
+    task: str = Field(description="What is asked.")
+    scene: str | dict[str, Any] = Field(description="What is there: a kind and its parameters.")
+    camera: str | dict[str, Any] = Field("fixed", description="How the view moves.")
+    until: str | dict[str, Any] = Field(
+        {}, description="`distance_m` or `time_s`; not needed if the scene or camera ends itself."
+    )
+    ask: dict[str, Any] = Field({}, description="The task's parameters.")
+    factors: dict[ColumnName, GivenFactor] = Field({}, description="Factors, fully crossed.")
+    conditions: InputFile | None = Field(
+        None, description="A CSV or xlsx file. Its rows are crossed with the factors."
+    )
+    exclude: list[Annotated[Match, Field(min_length=1)]] = Field(
+        [],
+        description="Leave out each trial that has all the levels of a rule. "
+        "A list is any of its levels, and `$other` is another factor's level.",
+    )
+    repeats: int = Field(1, ge=1, description="Runs through the unblocked factors in each block.")
+    order: Ordering = Field("shuffled", description="The order of trials in a block.")
+    max_run: dict[str, Annotated[int, Field(ge=1)]] = Field(
+        {}, description="By factor: the most trials in a row with one level."
+    )
+    then: list[dict[str, GivenLevel]] = Field(
+        [], description="Further trials with these levels, which always come last."
+    )
+    after: dict[int, list[InnerStep]] = Field({}, description="Steps after the Nth trial shown.")
+    between_blocks: list[InnerStep] = Field([], description="Steps between each two blocks.")
+    practice: bool = Field(False, description="Give feedback, and keep it out of the results.")
+    fixation_s: float = Field(0.5, ge=0, le=60, description="A cross before each presentation.")
+    on_void: Literal["requeue", "repeat_now", "drop"] = Field(
+        "requeue", description="A voided trial goes to the end of its block, again at once, or out."
+    )
+    simulate: Simulate = Field(Simulate(), description="How simulated participants answer.")
+
+    @model_validator(mode="after")
+    def _makes_sense(self) -> Self:
+        for key in ("paired", "staircase"):
+            if sum(bool(getattr(factor, key)) for factor in self.factors.values()) > 1:
+                raise mistake(f"only one factor can have `{key}`", "Give each its own part.")
+        if self.paired and (taken := set(PAIR_COLUMNS) & set(self.factors)):
+            raise mistake(
+                f"a paired factor fills the column `{min(taken)}`", "Rename that other factor."
+            )
+        if self.max_run and self.order != "shuffled":
+            raise mistake("`max_run` needs `order: shuffled`", "Remove one of the two.")
+        return self
+
+    @property
+    def paired(self) -> str | None:
+        """The name of the paired factor."""
+        return next((name for name, factor in self.factors.items() if factor.paired), None)
+
+    @property
+    def adaptive(self) -> str | None:
+        """The name of the factor that follows a staircase."""
+        return next((name for name, factor in self.factors.items() if factor.staircase), None)
+
+    @property
+    def blocked(self) -> dict[str, Factor]:
+        """The blocked factors, the slowest to change first."""
+        return {name: factor for name, factor in self.factors.items() if factor.blocked}

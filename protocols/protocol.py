@@ -1,0 +1,105 @@
+"""A protocol that has been read: its definition, and ways into it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import product
+from pathlib import Path
+from typing import Any
+
+from camstudy.core.documents import Document, Where
+from camstudy.core.params import Files, Place
+from camstudy.protocols.crossing import Crossing
+from camstudy.protocols.factors import Levels
+from camstudy.protocols.format import AnyStep, Definition, Order
+from camstudy.protocols.parts import Part
+from camstudy.protocols.steps import Questionnaire
+
+
+@dataclass(eq=False)
+class Protocol:
+    """Tasks, cameras, scenes and analyses are still plain data here, with their places."""
+
+    document: Document
+    definition: Definition
+    files: Files
+    crossings: dict[str, Crossing] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    """Warnings about how its files were read."""
+
+    @property
+    def path(self) -> Path:
+        """The file."""
+        return self.document.path
+
+    @property
+    def name(self) -> str:
+        """The study's short name."""
+        return self.definition.name
+
+    @property
+    def title(self) -> str:
+        """The study's title, or else its name."""
+        return self.definition.title or self.name
+
+    @property
+    def seed(self) -> int:
+        """With the slot, it decides every shuffle."""
+        return self.definition.seed
+
+    @property
+    def slots(self) -> int:
+        """Planned participants."""
+        return self.definition.slots
+
+    @cached_property
+    def steps(self) -> list[tuple[Where, AnyStep]]:
+        """Every step at any depth, in the file's order, with its place."""
+        return list(_walk(self.definition.flow, self.document.data["flow"], ("flow",)))
+
+    @cached_property
+    def parts(self) -> dict[str, Part]:
+        """The parts by name, practice included."""
+        return {step.part: step for _, step in self.steps if isinstance(step, Part)}
+
+    @cached_property
+    def questionnaires(self) -> dict[str, Questionnaire]:
+        """The questionnaires by name."""
+        return {s.questionnaire: s for _, s in self.steps if isinstance(s, Questionnaire)}
+
+    @cached_property
+    def groups(self) -> list[Levels]:
+        """Every combination of the between-participant factors, in the order they are dealt."""
+        factors = self.definition.groups
+        return [dict(zip(factors, levels, strict=True)) for levels in product(*factors.values())]
+
+    def host(self, where: Where) -> Crossing | None:
+        """The part that the step at this place stands inside, if any."""
+        inside = (c for c in self.crossings.values() if where[: len(c.where)] == c.where != where)
+        return next(inside, None)
+
+    def about(self, questionnaire: str) -> Crossing | None:
+        """The part whose trials a questionnaire's answers belong to, if any."""
+        step = self.questionnaires[questionnaire]
+        if step.each:
+            return self.crossings.get(step.each)
+        return self.host(next(where for where, other in self.steps if other is step))
+
+    def place(self, *where: str | int) -> Place:
+        """Names the places of the values under a key."""
+        return lambda rest: self.document.place((*where, *rest))
+
+
+def _walk(steps: Sequence[AnyStep], data: Any, where: Where) -> Iterator[tuple[Where, AnyStep]]:
+    for i, step in enumerate(steps):
+        # A branch of one step may be written without its list.
+        here, given = ((*where, i), data[i]) if isinstance(data, list) else (where, data)
+        yield here, step
+        if isinstance(step, Order):
+            for j, branch in enumerate(step.of):
+                yield from _walk(branch, given["of"][j], (*here, "of", j))
+        elif isinstance(step, Part):
+            for key, inner in zip(given.get("after", ()), step.after.values(), strict=False):
+                yield from _walk(inner, given["after"][key], (*here, "after", key))
+            inner = step.between_blocks
+            yield from _walk(inner, given.get("between_blocks"), (*here, "between_blocks"))

@@ -1,0 +1,216 @@
+"""A slot's session, step by step. It depends only on the protocol, its seed and the slot."""
+
+import math
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import lru_cache
+
+from camstudy.core.stream import Stream
+from camstudy.protocols import counterbalance
+from camstudy.protocols.crossing import Crossing
+from camstudy.protocols.factors import Levels, matches, text_of
+from camstudy.protocols.format import AnyStep, Order
+from camstudy.protocols.parts import Part
+from camstudy.protocols.protocol import Protocol
+from camstudy.protocols.shuffle import shuffle_runs
+from camstudy.protocols.steps import Questionnaire, Screens
+
+LIMIT_PERMUTED = 12
+"""The most things that ``permutations`` will order."""
+
+
+@dataclass(frozen=True)
+class Trial:
+    """One trial. Blocks and trials count from 1 within their part."""
+
+    part: str
+    block: int
+    trial: int
+    levels: Levels
+    seed: int
+    practice: bool = False
+    groups: Levels = field(default_factory=dict)
+    last: bool = False
+    """Whether it is one of the part's ``then``."""
+
+
+@dataclass(frozen=True)
+class Interlude:
+    """A step that is no trial."""
+
+    step: Screens
+    part: str | None = None
+    """The part that it stands inside."""
+
+
+Step = Trial | Interlude
+
+
+def schedule(protocol: Protocol, slot: int) -> list[Step]:
+    """Every step of a slot's session. Slots count from 1."""
+    return _Plan(protocol, slot).steps
+
+
+def trials(protocol: Protocol, slot: int) -> list[Trial]:
+    """A slot's trials, practice included."""
+    return [step for step in schedule(protocol, slot) if isinstance(step, Trial)]
+
+
+def groups_of(protocol: Protocol, slot: int) -> Levels:
+    """A slot's level of each between-participant factor."""
+    return protocol.groups[(slot - 1) % len(protocol.groups)]
+
+
+def orders(protocol: Protocol, slot: int) -> dict[str, str]:
+    """A slot's groups, and its row of everything that is counterbalanced, by name."""
+    plan = _Plan(protocol, slot, shuffle=False)
+    return {name: text_of(level) for name, level in plan.groups.items()} | plan.orders
+
+
+@lru_cache(maxsize=8)
+def dimensions(protocol: Protocol) -> dict[str, int]:
+    """Everything that is ordered by slot, in the file's order, with how many orders it has."""
+    sizes = {}
+    for where, step in protocol.steps:
+        found = []
+        if isinstance(step, Order):
+            found.append((_order_name(protocol, step), step.order, len(step.of), 1))
+        elif isinstance(step, Part):
+            for name, factor in step.blocked.items():
+                found.append(
+                    (f"{step.part}.{name}", factor.blocked or "fixed", len(factor.levels), 1)
+                )
+            for groups in protocol.groups:
+                for cells in _blocks(protocol.crossings[step.part], groups).values():
+                    found.append((step.part, step.order, len(cells), step.repeats))
+        for name, ordering, n, repeats in found:
+            if ordering == "permutations" and n * repeats > LIMIT_PERMUTED:
+                message = f"{n * repeats} things have too many permutations; the limit is 12"
+                raise protocol.document.error(where, message, "Use `williams` or `shuffled`.")
+            sizes[name] = math.lcm(sizes.get(name, 1), counterbalance.rows(ordering, n, repeats))
+    return {name: size for name, size in sizes.items() if size > 1}
+
+
+def cycle(protocol: Protocol) -> int:
+    """The fewest slots that use every order equally often in every group."""
+    return len(protocol.groups) * math.lcm(*dimensions(protocol).values())
+
+
+def _blocks(crossing: Crossing, groups: Levels) -> dict[tuple[str, ...], list[Levels]]:
+    blocks: dict[tuple[str, ...], list[Levels]] = {}
+    for levels in crossing.cells(groups):
+        key = tuple(text_of(levels[name]) for name in crossing.part.blocked)
+        blocks.setdefault(key, []).append(levels)
+    return blocks
+
+
+def _order_name(protocol: Protocol, order: Order) -> str:
+    number = [step is order for _, step in protocol.steps if isinstance(step, Order)].index(True)
+    return f"order of parts {number + 1}" if number else "order of parts"
+
+
+def _branch_name(branch: Sequence[AnyStep], number: int) -> str:
+    names = [step.part for step in branch if isinstance(step, Part) and not step.practice]
+    names = names or [step.questionnaire for step in branch if isinstance(step, Questionnaire)]
+    return "+".join(names) or f"branch {number + 1}"
+
+
+class _Plan:
+    def __init__(self, protocol: Protocol, slot: int, shuffle: bool = True) -> None:
+        self.protocol = protocol
+        self.slot = slot
+        self.shuffle = shuffle
+        self.groups = groups_of(protocol, slot)
+        sizes = dimensions(protocol)
+        dealt = counterbalance.deal((slot - 1) // len(protocol.groups), list(sizes.values()))
+        self.rows = dict(zip(sizes, dealt, strict=True))
+        self.orders: dict[str, str] = {}
+        self.steps = list(self.flow(protocol.definition.flow))
+
+    def stream(self, *key: object) -> Stream:
+        return Stream(self.protocol.seed, self.slot, *key)
+
+    def note(self, name: str, labels: Sequence[str]) -> None:
+        if name in self.rows:
+            self.orders.setdefault(name, ", ".join(labels))
+
+    def flow(self, steps: Sequence[AnyStep], part: str | None = None) -> Iterator[Step]:
+        for step in steps:
+            if not matches(self.groups, step.only):
+                continue
+            if isinstance(step, Part):
+                yield from self.part(self.protocol.crossings[step.part])
+            elif isinstance(step, Order):
+                name = _order_name(self.protocol, step)
+                row, stream = self.rows.get(name, 0), self.stream(name)
+                order = counterbalance.arrange(step.order, len(step.of), row, stream)
+                self.note(name, [_branch_name(step.of[i], i) for i in order])
+                for i in order:
+                    yield from self.flow(step.of[i])
+            else:
+                yield Interlude(step, part)
+
+    def part(self, crossing: Crossing) -> Iterator[Step]:
+        part = crossing.part
+        blocks = self.ordered_trials(crossing, self.ordered_blocks(crossing))
+        if not self.shuffle:
+            return
+        seeds = self.stream(part.part, "seeds")
+        number = 0
+        for block, cells in enumerate(blocks, 1):
+            if block > 1:
+                yield from self.flow(part.between_blocks, part.part)
+            for i, levels in enumerate(cells + (crossing.last if block == len(blocks) else [])):
+                number += 1
+                seed, last = seeds.below(2**31), i >= len(cells)
+                yield Trial(
+                    part.part, block, number, levels, seed, part.practice, self.groups, last
+                )
+                yield from self.flow(part.after.get(number, ()), part.part)
+
+    def ordered_blocks(self, crossing: Crossing) -> list[list[Levels]]:
+        part = crossing.part
+        stream = self.stream(part.part, "blocks")
+        keys: list[tuple[str, ...]] = [()]
+        for name, factor in part.blocked.items():
+            levels = [text_of(level) for level in factor.levels]
+            dimension, outer, keys = f"{part.part}.{name}", keys, []
+            for key in outer:
+                row = self.rows.get(dimension, 0)
+                order = counterbalance.arrange(factor.blocked or "fixed", len(levels), row, stream)
+                self.note(dimension, [levels[i] for i in order])
+                keys += [(*key, levels[i]) for i in order]
+        blocks = _blocks(crossing, self.groups)
+        return [blocks[key] for key in keys if key in blocks]
+
+    def ordered_trials(self, crossing: Crossing, blocks: list[list[Levels]]) -> list[list[Levels]]:
+        part = crossing.part
+        stream = self.stream(part.part, "trials")
+        if not self.shuffle and part.part not in self.rows:
+            return []
+        if part.max_run:
+            return self.limited(crossing, blocks, stream)
+        ordered = []
+        for cells in blocks:
+            row = self.rows.get(part.part, 0)
+            order = counterbalance.arrange(part.order, len(cells), row, stream, part.repeats)
+            ordered.append([cells[i] for i in order])
+            free = [
+                c for c in crossing.columns if c not in (*part.blocked, "pair") and "." not in c
+            ]
+            labels = ["/".join(text_of(cells[i].get(name)) for name in free) for i in order]
+            self.note(part.part, labels if len(", ".join(labels)) <= 80 else [f"row {row + 1}"])
+        return ordered
+
+    def limited(
+        self, crossing: Crossing, blocks: list[list[Levels]], stream: Stream
+    ) -> list[list[Levels]]:
+        part, n = crossing.part, crossing.part.repeats
+        runs = shuffle_runs([cells for cells in blocks for _ in range(n)], part.max_run, stream)
+        if runs is None:
+            raise self.protocol.document.error(
+                (*crossing.where, "max_run"),
+                f"no order of the trials was found that keeps this limit (slot {self.slot})",
+                "Raise the limit, or give the levels more equal numbers of trials.",
+            )
+        return [[one for run in runs[i : i + n] for one in run] for i in range(0, len(runs), n)]

@@ -1,0 +1,114 @@
+"""A protocol's settings for the whole study: display, input, safety and exclusion."""
+
+import math
+from typing import Annotated, Literal, Self
+
+from pydantic import Field, model_validator
+
+from camstudy.core.params import InputFile, Params, mistake
+from camstudy.core.unions import one_of
+from camstudy.protocols.factors import Match
+
+
+class Display(Params):
+    """How scenes are drawn."""
+
+    fov_deg: float | None = Field(
+        None, gt=0, lt=170, description="Vertical field of view; 60° if nothing else decides it."
+    )
+    screen_height_m: float | None = Field(
+        None, gt=0, description="Height of the picture. With `distance_m`, it sets the true angle."
+    )
+    distance_m: float | None = Field(None, gt=0, description="From the eyes to the screen.")
+    quality: Literal["low", "medium", "high"] = Field(
+        "high", description="Smoothing and detail. Lower it where frames are late."
+    )
+    photodiode: bool = Field(False, description="Mark onsets and events with a corner patch.")
+    font: InputFile | None = Field(None, description="A font file to try before the default.")
+
+    @model_validator(mode="after")
+    def _one_way(self) -> Self:
+        given = [self.screen_height_m is not None, self.distance_m is not None]
+        if any(given) and (not all(given) or self.fov_deg is not None):
+            raise mistake(
+                "the field of view is given in part, or twice",
+                "Give either `fov_deg`, or both `screen_height_m` and `distance_m`.",
+            )
+        return self
+
+    def fov(self) -> float:
+        """The vertical field of view in degrees."""
+        if self.screen_height_m and self.distance_m:
+            return math.degrees(2 * math.atan(self.screen_height_m / 2 / self.distance_m))
+        return self.fov_deg or 60.0
+
+
+class Input(Params):
+    """What participants drive and answer with."""
+
+    device: Literal["keyboard", "joystick", "either"] = Field(
+        "keyboard", description="With `joystick`, no session starts without one."
+    )
+    dead_zone: float = Field(
+        0.1, ge=0, lt=1, description="Share of the stick's travel that counts as rest."
+    )
+
+
+class Sickness(Params):
+    """A rating of sickness between blocks, which can end the session."""
+
+    prompt: str = Field("How sick or dizzy do you feel right now?", description="The question.")
+    points: int = Field(7, ge=2, le=11, description="Points on the scale, which starts at 1.")
+    labels: tuple[str, str] = Field(
+        ("Not at all", "Very much"), description="The two ends of the scale."
+    )
+    stop_at: int = Field(5, ge=2, description="This rating, or a higher one, ends the session.")
+
+    @model_validator(mode="after")
+    def _reachable(self) -> Self:
+        if self.stop_at > self.points:
+            raise mistake(
+                f"nobody can rate {self.stop_at} on a scale of {self.points} points",
+                "Lower `stop_at`.",
+            )
+        return self
+
+
+class Safety(Params):
+    """How a participant who feels unwell gets out."""
+
+    stop_key: Literal["end", "tab", "f9", "f10", "f11", "f12"] = Field(
+        "end", description="Ends the session at once, without a question."
+    )
+    sickness: Sickness | None = Field(None, description="Ask for a rating between blocks.")
+
+
+class CatchRule(Params):
+    """Excludes a participant who got too few easy trials right."""
+
+    rule: Literal["catch"] = Field(description="The rule's name.")
+    part: str = Field(description="The part that holds the catch trials.")
+    where: Match = Field({}, description="The levels that mark them; by default, the whole part.")
+    min_correct: float = Field(gt=0, le=1, description="The lowest share correct that passes.")
+
+
+class LateFramesRule(Params):
+    """Excludes a session in which too many frames were late."""
+
+    rule: Literal["late_frames"] = Field(description="The rule's name.")
+    max_share: float = Field(ge=0, lt=1, description="The highest share of frames that passes.")
+
+
+class TooFastRule(Params):
+    """Excludes a participant who too often answered faster than anyone could judge."""
+
+    rule: Literal["too_fast"] = Field(description="The rule's name.")
+    rt_s: float = Field(gt=0, description="An answer sooner than this is too fast.")
+    max_share: float = Field(ge=0, lt=1, description="The highest share of trials that passes.")
+    part: str | None = Field(None, description="The part to look at; by default, all.")
+
+
+Rule = Annotated[
+    CatchRule | LateFramesRule | TooFastRule,
+    one_of("rule", {"catch": CatchRule, "late_frames": LateFramesRule, "too_fast": TooFastRule}),
+]

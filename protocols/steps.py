@@ -1,0 +1,74 @@
+"""The steps of a flow that are not trials."""
+
+from typing import Annotated
+
+from pydantic import Field
+
+from camstudy.core.params import Params
+from camstudy.core.unions import keyed_by
+from camstudy.protocols.behaviour import Simulate
+from camstudy.protocols.factors import Match
+from camstudy.protocols.items import Items
+from camstudy.protocols.names import Name
+
+
+class FlowStep(Params):
+    """What every step has."""
+
+    only: Match = Field({}, description="Run this step only in these groups.")
+
+
+class Consent(FlowStep):
+    """Asks for consent. Whoever refuses takes no slot, and nothing more is asked."""
+
+    consent: str = Field(min_length=1, description="What the participant agrees to.")
+    title: str | None = Field(None, description="The heading.")
+
+
+class Instructions(FlowStep):
+    """Shows text. A blank line parts paragraphs, and `- ` starts a bullet."""
+
+    instructions: str = Field(min_length=1, description="The text.")
+    title: str = Field("", description="The heading.")
+
+
+class Break(FlowStep):
+    """Lets the participant rest."""
+
+    break_: str | None = Field(alias="break", description="The text; may be left empty.")
+    min_s: float = Field(0, ge=0, le=3600, description="The shortest rest.")
+
+
+class Questionnaire(FlowStep):
+    """Asks questions, one to a screen."""
+
+    questionnaire: Name = Field(description="Its name; analyses give it as their `part`.")
+    title: str = Field("", description="The heading of every screen.")
+    each: str | None = Field(
+        None,
+        description="Ask once for each trial of this earlier part, in the order shown. "
+        "`${run}` is the trial's number, and `$factor` its level.",
+    )
+    where: Match = Field({}, description="With `each`: only the trials that have these levels.")
+    items: Items = Field(min_length=1, description="The questions.")
+    simulate: Simulate = Field(Simulate(), description="How simulated participants answer.")
+
+
+class Reveal(FlowStep):
+    """Unblinds: tells the participant which condition each trial of an earlier part was."""
+
+    reveal: str = Field(description="The text above the list.")
+    title: str = Field("", description="The heading.")
+    of_part: str = Field(description="The part.")
+    factor: str = Field(description="The factor whose levels are told.")
+    labels: dict[str, str] = Field({}, description="What to call each level.")
+
+
+Screens = Consent | Instructions | Break | Questionnaire | Reveal
+INNER: dict[str, type[Params]] = {
+    "instructions": Instructions,
+    "break": Break,
+    "questionnaire": Questionnaire,
+}
+InnerStep = Annotated[Instructions | Break | Questionnaire, keyed_by("step", INNER)]
+"""A step that may stand between the trials of a part."""

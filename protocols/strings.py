@@ -1,0 +1,69 @@
+"""Every string that camstudy itself shows to a participant."""
+
+from typing import Any
+
+from pydantic import Field
+
+from camstudy.core.params import Params
+
+
+def _text(default: str, description: str) -> Any:
+    return Field(default, description=description)
+
+
+class Strings(Params):
+    """Replace any of these to translate a study. Keep each `${name}`."""
+
+    consent_title: str = _text("Consent", "Heading of the consent screen.")
+    agree: str = _text("I agree to take part", "Gives consent.")
+    refuse: str = _text("I do not agree", "Refuses consent.")
+    refused: str = _text("That is fine. Thank you for your time.", "After a refusal.")
+    button: str = _text("Continue", "The button for the mouse.")
+    continue_keys: str = _text("Press Enter to continue.", "Under text.")
+    back_keys: str = _text("The left arrow goes back.", "Under the later sheets of long text.")
+    choose_keys: str = _text("Choose with the number or arrow keys, then press Enter.", "Options.")
+    type_keys: str = _text("Type your answer, then press Enter.", "Under a text box.")
+    optional: str = _text("You may leave this one unanswered.", "Under an optional question.")
+    continue_joystick: str = _text("Pull the trigger to continue.", "Under text.")
+    choose_joystick: str = _text("Choose with the stick, then pull the trigger.", "Options.")
+    pair_joystick: str = _text("Choose with button 1 or 2, then pull the trigger.", "Two options.")
+    number_joystick: str = _text(
+        "Push the stick up or down for ±1, right or left for ±10. Then pull the trigger.",
+        "Under a number box.",
+    )
+    need_answer: str = _text("Please answer before you go on.", "A required item is empty.")
+    need_number: str = _text("Please give a number.", "The entry is no number.")
+    need_whole: str = _text("Please give a whole number.", "The entry has decimals.")
+    too_low: str = _text("The lowest possible answer is ${min}.", "The number is too low.")
+    too_high: str = _text("The highest possible answer is ${max}.", "The number is too high.")
+    first: str = _text("First", "The first of two presentations.")
+    second: str = _text("Second", "The second of two presentations.")
+    left: str = _text("Left", "The left of two presentations.")
+    right: str = _text("Right", "The right of two presentations.")
+    practice: str = _text("Practice", "Corner label in practice trials.")
+    feedback_right: str = _text("Correct", "Practice feedback.")
+    feedback_wrong: str = _text("Not quite", "Practice feedback.")
+    feedback_answer: str = _text("The answer was: ${answer}", "Practice feedback.")
+    feedback_none: str = _text("That was a practice trial.", "Where no answer is right or wrong.")
+    feedback_change: str = _text("There was a change to report.", "Practice feedback in `detect`.")
+    feedback_no_change: str = _text("There was nothing to report.", "Likewise.")
+    break_title: str = _text("Break", "Heading of a break.")
+    break_text: str = _text("Rest for as long as you like.", "A break with no text of its own.")
+    break_wait: str = _text("You can go on in ${seconds} s.", "During a break's shortest rest.")
+    reveal_line: str = _text("Run ${run}: ${level}", "A line of the unblinding list.")
+    paused: str = _text("Paused", "Heading while the session waits.")
+    focus_lost: str = _text("Click on this window to go on.", "The window lost the focus.")
+    unplugged: str = _text("Please plug the joystick back in.", "The joystick is gone.")
+    voided: str = _text("That trial was interrupted and does not count.", "After a voided trial.")
+    resumed: str = _text("Welcome back. We will go on from where you stopped.", "On resuming.")
+    quit_title: str = _text("Stop the session?", "After Escape.")
+    quit_text: str = _text("Your answers so far are saved.", "After Escape.")
+    quit_no: str = _text("No, go on", "Returns to the session.")
+    quit_yes: str = _text("Yes, stop", "Ends the session.")
+    stopped: str = _text(
+        "The session has ended. Please rest, and tell the experimenter how you feel.",
+        "After the stop key, or too high a sickness rating.",
+    )
+    finished: str = _text("That was all. Thank you for taking part.", "The last screen.")
+    pilot: str = _text("Pilot", "Corner label in pilot and demo runs.")
+    pilot_keys: str = _text("P pauses · R restarts · V shows the vectors", "Pilot runs only.")
