@@ -1,0 +1,102 @@
+"""Whether a session may begin or go on: its ID, its protocol and the freeze."""
+
+from typing import TYPE_CHECKING
+
+from camstudy.core.errors import UserError
+from camstudy.participants.folder import DataFolder
+from camstudy.participants.ids import look_alike
+from camstudy.participants.journal import add_events, read_journal
+from camstudy.participants.registration import REGISTRATION, beside, read_entries
+from camstudy.participants.sessions import Kind, Session
+
+if TYPE_CHECKING:
+    from camstudy.protocols.snapshot import Snapshot
+
+
+def earlier_session(folder: DataFolder, participant: str, resume: bool) -> Session | None:
+    """The session that an ID already has. An ID that looks like another is refused."""
+    known = look_alike(participant, (path.name for _, path in folder.places()))
+    if known is None and not resume:
+        return None
+    if known not in (None, participant):
+        raise UserError(
+            f"`{participant}` looks too much like `{known}`, who is already here",
+            place=str(folder.path),
+            remedy=f"For the same person, write `{known}` and add --resume. For another, choose "
+            "an ID that differs by more than case, zeros or dashes.",
+        )
+    return folder.session(participant)
+
+
+def check_resumable(
+    folder: DataFolder, session: Session, kind: Kind, hash: str, resume: bool
+) -> None:
+    """Refuse to write to a session that somebody has begun, unless it may go on."""
+    name = f"`{session.participant}`"
+    new_id = "Give a new person a new ID."
+    if session.state == "withdrawn":
+        message, remedy = f"{name} has withdrawn, and the ID cannot be used again", new_id
+    elif session.progress == "finished":
+        message, remedy = f"{name} has already finished", new_id
+    elif session.progress == "refused":
+        message, remedy = f"{name} refused consent", "To ask again, use a new ID."
+    elif session.state == "excluded":
+        message = f"{name} is excluded: {session.reason}"
+        remedy = f"To go on, first undo that with `camstudy exclude --undo`. {new_id}"
+    elif session.progress == "ended" and session.reason != "stop_key":
+        message, remedy = f"the session of {name} was ended for {session.reason}", new_id
+    elif not resume:
+        message, remedy = f"{name} has already begun", f"Add --resume to go on. {new_id}"
+    elif session.damage:
+        raise session.damage
+    elif session.kind != kind:
+        message = f"{name} is a {session.kind} session, not a {kind} one"
+        remedy = "Use --pilot for a pilot, and only for a pilot."
+    elif session.protocol != hash:
+        message = f"the protocol has changed since {name} began"
+        stored = folder.version(session.protocol).path
+        remedy = f"Undo the change, or resume with the stored version: {stored}"
+    else:
+        return
+    raise UserError(message, place=str(session.path), remedy=remedy)
+
+
+def check_frozen(folder: DataFolder, snapshot: "Snapshot", kind: Kind) -> list[str]:
+    """Refuse a new real session on a frozen protocol that has changed; give any warnings.
+
+    The data folder keeps its own copy of the record, so losing the other does not thaw the study.
+    """
+    source = beside(snapshot.protocol)
+    own, kept = read_entries(source), folder.registration()
+    entries = own if len(own) >= len(kept) else kept
+    if entries and entries[-1].hash != snapshot.hash:
+        outdated = any(entry.hash == snapshot.hash for entry in entries)
+        message = (
+            f"this is not the latest version: it was amended on {entries[-1].time[:10]}"
+            if outdated
+            else f"the protocol or a file has changed since the freeze of {entries[0].time[:10]}"
+        )
+        if kind != "real":
+            return [f"{message}; a real session would be refused"]
+        raise UserError(
+            message,
+            place=str(snapshot.protocol.path),
+            remedy="Go back to the registered version, or record the change: "
+            f'camstudy freeze {snapshot.protocol.path} --amend "why" --data {folder.path}',
+        )
+    if own:
+        add_events(folder.path / REGISTRATION, read_journal(source).events)
+    return []
+
+
+def mixed_versions(folder: DataFolder, sessions: list[Session], hash: str) -> list[str]:
+    """A warning if real sessions were run with another version, and no amendment says why."""
+    if folder.registration():
+        return []
+    others = [s.participant for s in sessions if s.holds_slot and s.protocol != hash]
+    if not others:
+        return []
+    return [
+        f"the protocol has changed since {', '.join(others)} took part; both versions are kept, "
+        "and the results will pool them"
+    ]

@@ -1,0 +1,208 @@
+"""A data folder: one study's protocol versions and sessions, as plain files."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from camstudy.core.errors import UserError, suggest
+from camstudy.participants.documents import read_document, write_document
+from camstudy.participants.ids import likeness, look_alike
+from camstudy.participants.registration import REGISTRATION, Entry, read_entries
+from camstudy.participants.sessions import KINDS, Kind, Session, read_session
+from camstudy.participants.versions import MANIFEST, NAME_DIGITS, Version, stored_versions
+
+DESCRIPTION = "camstudy.json"
+WORKING = ".working"
+"""Locks and reserved space: nothing of the record."""
+
+_ABOUT = (
+    "A camstudy data folder. sessions/KIND/ID/journal.jsonl has a JSON object on each line, one "
+    "for each event, and names the Parquet files of its frames. protocols/HASH has each version "
+    "of the protocol that was run, with its files. Read it with `camstudy status` or `analyze`."
+)
+_LOCK_WAIT_S = 120
+
+
+class DataFolder:
+    """The records of one study. Reading changes nothing, and needs no right to write."""
+
+    def __init__(self, path: Path, study: str) -> None:
+        self.path = path
+        self.study = study
+        """The protocol's name."""
+        self.protocols = path / "protocols"
+        self._versions: dict[str, Version] = {}
+
+    @classmethod
+    def open(cls, path: Path) -> "DataFolder":
+        """An existing data folder."""
+        if (path / DESCRIPTION).is_file():
+            return cls(path, read_document(path / DESCRIPTION, study=str)["study"])
+        near = [*path.glob(f"*/{DESCRIPTION}"), *(up / DESCRIPTION for up in path.parents)]
+        meant = next((file.parent for file in near if file.is_file()), None)
+        raise UserError(
+            f"this is not a data folder: it has no {DESCRIPTION}"
+            if path.exists()
+            else "there is no such folder",
+            place=str(path),
+            remedy=f"Did you mean {meant}?" if meant else "Name the folder given to `--data`.",
+        )
+
+    @classmethod
+    def create(cls, path: Path, study: str) -> "DataFolder":
+        """The data folder of a study, begun if it is not there."""
+        if path.exists() and not path.is_dir():
+            raise UserError("this is a file", place=str(path), remedy="Name a folder for the data.")
+        if not (path / DESCRIPTION).exists():
+            with cls(path, study).locked():
+                if not (path / DESCRIPTION).exists():
+                    write_document(path / DESCRIPTION, {"study": study, "about": _ABOUT})
+        folder = cls.open(path)
+        folder.check_study(study)
+        return folder
+
+    def check_study(self, study: str) -> None:
+        """Refuse the records of another study."""
+        if study != self.study:
+            raise UserError(
+                f"this folder holds the study `{self.study}`, not `{study}`",
+                place=str(self.path),
+                remedy="Give each study a data folder of its own.",
+            )
+
+    def places(self) -> list[tuple[Kind, Path]]:
+        """The kind and folder of every session."""
+        return [
+            (kind, path)
+            for kind in KINDS
+            for path in sorted((self.path / "sessions" / kind).glob("[!.]*"))
+            if path.is_dir()
+        ]
+
+    def scan(self, kind: Kind | None = None) -> list[Session]:
+        """The sessions, damaged ones too, in the order of their slots and then of their starts."""
+        found = [read_session(path, k) for k, path in self.places() if kind in (None, k)]
+        return sorted(
+            (session for session in found if session.header or not session.blank),
+            key=lambda s: (KINDS.index(s.kind), s.slot is None, s.slot, s.started, s.participant),
+        )
+
+    def sessions(self, kind: Kind | None = None) -> list[Session]:
+        """As ``scan``, but a session that is damaged or a copy is a mistake unless excluded."""
+        found = self.scan(kind)
+        for problem in unsound(found):
+            raise problem
+        return found
+
+    def session(self, participant: str) -> Session:
+        """One person's session, even if it is damaged."""
+        places = self.places()
+        for kind, path in places:
+            if path.name == participant:
+                return read_session(path, kind)
+        known = sorted((path.name for _, path in places), key=lambda name: str(likeness(name)))
+        alike = look_alike(participant, known)
+        raise UserError(
+            f"there is no participant `{participant}`",
+            place=str(self.path),
+            remedy=f"Did you mean `{alike}`?" if alike else suggest(participant, known),
+        )
+
+    def main_kind(self) -> Kind:
+        """The one kind of session to report on: real if there are any, then pilot."""
+        begun = (
+            kind
+            for kind, path in self.places()
+            if (session := read_session(path, kind)).progress != "refused" and not session.blank
+        )
+        return next(begun, None) or next((kind for kind, _ in self.places()), "real")
+
+    def versions(self) -> list[Version]:
+        """Every stored version of the protocol."""
+        return stored_versions(self.protocols)
+
+    def has_version(self, hash: str) -> bool:
+        """Whether a version of the protocol is stored."""
+        return (self.protocols / hash[:NAME_DIGITS] / MANIFEST).is_file()
+
+    def version(self, hash: str) -> Version:
+        """The stored version of the protocol with this hash."""
+        if hash not in self._versions:
+            if not self.has_version(hash):
+                raise UserError(
+                    "a session was run with this version of the protocol, but it is missing",
+                    place=str(self.protocols / hash[:NAME_DIGITS]),
+                    remedy="Bring sessions over with `camstudy merge`, which copies it too.",
+                )
+            self._versions[hash] = Version(self.protocols / hash[:NAME_DIGITS])
+        return self._versions[hash]
+
+    def current(self, kind: Kind, sessions: list[Session] | None = None) -> Version:
+        """The version in force: the last amendment, or else the last that a session began with.
+
+        Give the sessions, if they are at hand, to save reading them again.
+        """
+        registered = [e.hash for e in self.registration() if self.has_version(e.hash)]
+        if kind == "real" and registered:
+            return self.version(registered[-1])
+        known = self.scan(kind) if sessions is None else sessions
+        run = [s for s in known if s.protocol and s.kind == kind]
+        if run:
+            return self.version(max(run, key=lambda s: (not s.blank, s.started)).protocol)
+        if stored := self.versions():
+            return stored[-1]
+        raise UserError(
+            "nothing has been recorded here yet",
+            place=str(self.path),
+            remedy="Run a session with `camstudy run` or `camstudy simulate`.",
+        )
+
+    def registration(self) -> list[Entry]:
+        """The freeze and then its amendments; nothing if the protocol was never frozen."""
+        return read_entries(self.path / REGISTRATION)
+
+    @contextmanager
+    def locked(self) -> Iterator[None]:
+        """Keep other processes from changing who holds which ID or slot. Hold it briefly."""
+        with self._lock("folder", _LOCK_WAIT_S, "another command is still changing this folder"):
+            yield
+
+    @contextmanager
+    def holding(self, participant: str) -> Iterator[None]:
+        """Keep other processes from one person's session. Take it before ``locked``."""
+        with self._lock(f"id-{participant}", 0, f"`{participant}` is in a session right now"):
+            yield
+
+    @contextmanager
+    def _lock(self, name: str, wait_s: float, refusal: str) -> Iterator[None]:
+        from filelock import FileLock, Timeout
+
+        (self.path / WORKING).mkdir(parents=True, exist_ok=True)
+        lock = FileLock(self.path / WORKING / f"{name}.lock")
+        try:
+            lock.acquire(timeout=wait_s, poll_interval=0.01)
+        except Timeout:
+            remedy = "Wait for it to end, or end it, and try again."
+            raise UserError(refusal, place=str(self.path), remedy=remedy) from None
+        try:
+            yield
+        finally:
+            lock.release()
+
+
+def unsound(sessions: list[Session]) -> Iterator[UserError]:
+    """The mistakes that would put wrong data into results: damage, and copies made by hand."""
+    erased = {s.uid: s for s in sessions if s.uid and s.progress == "withdrawn"}
+    first: dict[str, Session] = {}
+    for session in sessions:
+        if session.excluded_by or session.progress == "withdrawn":
+            continue
+        if damage := session.damage:
+            way_out = f"Or leave `{session.participant}` out, with `camstudy exclude`."
+            yield UserError(damage.message, place=damage.place, remedy=f"{damage.remedy} {way_out}")
+        elif (twin := erased.get(session.uid) or first.setdefault(session.uid, session)) != session:
+            yield UserError(
+                f"this is the same session as `{twin.participant}`",
+                place=str(session.path),
+                remedy="Take the copy out of the data folder.",
+            )

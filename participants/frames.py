@@ -1,0 +1,50 @@
+"""Each presentation's frames, as a Parquet table."""
+
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+import pyarrow as pa
+import pyarrow.parquet as pq
+
+from camstudy.core.errors import UserError
+from camstudy.core.files import missing_file
+
+
+def encode_frames(columns: Mapping[str, Sequence[Any]]) -> bytes:
+    """The content of a frames file. Numbers keep every bit."""
+    sink = pa.BufferOutputStream()
+    pq.write_table(
+        pa.table({name: _array(values) for name, values in columns.items()}),
+        sink,
+        compression="zstd",
+        use_dictionary=False,
+        write_statistics=False,
+        write_page_checksum=True,
+        store_schema=False,
+    )
+    return bytes(sink.getvalue().to_pybytes())
+
+
+def _array(values: Sequence[Any]) -> Any:
+    try:
+        return pa.array(values)
+    except (pa.ArrowException, OverflowError):
+        # A plug-in's column of mixed types is kept as text rather than costing the trial.
+        return pa.array([None if value is None else str(value) for value in values])
+
+
+def read_frames(path: Path, columns: Sequence[str] | None = None) -> Any:
+    """A frames file as a pandas table: all of it, or those of the columns that it has."""
+    if not path.is_file():
+        raise missing_file(path)
+    try:
+        with pq.ParquetFile(path, page_checksum_verification=True) as file:
+            table = file.read(None if columns is None else list(columns), use_threads=False)
+    except (pa.ArrowException, OSError) as error:
+        raise UserError(
+            f"this frames file is damaged: {str(error).strip()}",
+            place=str(path),
+            remedy="Put it back from a backup. The trial's answer is in the journal.",
+        ) from None
+    return table.to_pandas(use_threads=False)

@@ -1,0 +1,197 @@
+"""Append-only JSON Lines files, which a crash can tear only at the end."""
+
+import codecs
+import json
+import math
+import os
+import sys
+from collections.abc import Iterable, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any
+
+from camstudy.core.errors import UserError
+from camstudy.core.files import read_bytes, sync_folder, write_atomic
+
+LIMIT_MB = 500
+
+Event = dict[str, Any]
+"""One line: ``event`` names what happened, and ``time`` says when."""
+
+_NEEDS: dict[str, dict[str, type]] = {
+    "session": {"format": int, "uid": str, "participant": str, "kind": str, "protocol": str},
+    "slot": {"slot": int},
+    "trial": {"part": str, "result": dict},
+    "answer": {"questionnaire": str, "item": str},
+}
+
+
+def now() -> str:
+    """The time as it is written in records: UTC, ISO 8601, in an order that sorts as text."""
+    return datetime.now(UTC).isoformat(timespec="microseconds").replace("+00:00", "Z")
+
+
+def plain(value: Any) -> Any:
+    """A value as strict JSON data. A number that is not finite becomes null."""
+    if value is None or isinstance(value, str | int):
+        return value
+    if isinstance(value, float):
+        return float(value) if math.isfinite(value) else None
+    if isinstance(value, Mapping):
+        return {str(key): plain(item) for key, item in value.items()}
+    if isinstance(value, list | tuple):
+        return [plain(item) for item in value]
+    # An answer must not be lost to an odd value beside it, so the last resort is its text.
+    return plain(value.tolist()) if hasattr(value, "tolist") else str(value)
+
+
+def encode(event: Event) -> bytes:
+    """The line of an event."""
+    text = json.dumps(plain(event), ensure_ascii=False, separators=(",", ":"))
+    return f"{text}\n".encode("utf-8", "backslashreplace")
+
+
+@dataclass
+class Journal:
+    """What a journal file holds."""
+
+    path: Path
+    events: list[Event] = field(default_factory=list)
+    damage: list[UserError] = field(default_factory=list)
+    """A mistake for each line that cannot be read, other than a torn last one."""
+    torn: bytes = b""
+    """The last line, if its writing was cut short."""
+    torn_line: int = 0
+
+    def whole(self) -> list[Event]:
+        """The events, or the first damage."""
+        if self.damage:
+            raise self.damage[0]
+        return self.events
+
+    def notes(self) -> list[str]:
+        """What the user should hear about the file."""
+        if not self.torn:
+            return []
+        return [
+            f"{self.path}:{self.torn_line}: the last line was cut short while it was being "
+            "written, and is set aside"
+        ]
+
+
+def read_journal(path: Path) -> Journal:
+    """Read a journal, changing nothing. A file that is not there has no events."""
+    journal = Journal(path)
+    if not path.exists():
+        return journal
+    data = read_bytes(path, LIMIT_MB)
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        journal.damage.append(_damaged(path, 1, "it was saved as UTF-16, and must be UTF-8"))
+        return journal
+    lines = data.removeprefix(codecs.BOM_UTF8).splitlines(keepends=True)
+    seen: dict[bytes, int] = {}
+    for number, line in enumerate(lines, 1):
+        if not (content := line.strip()):
+            continue
+        try:
+            event = _event(content)
+        except ValueError as error:
+            # A crash leaves the start of a line; a power cut can also leave zeros in it.
+            if number == len(lines) and _is_torn(line):
+                journal.torn, journal.torn_line = line, number
+            else:
+                journal.damage.append(_damaged(path, number, str(error)))
+            continue
+        if event["event"] in ("trial", "answer") and seen.setdefault(content, number) != number:
+            journal.damage.append(_damaged(path, number, f"it repeats line {seen[content]}"))
+        else:
+            journal.events.append(event)
+    return journal
+
+
+def _is_torn(line: bytes) -> bool:
+    if b"\0" in line:
+        return True
+    if line.endswith((b"\n", b"\r")):
+        return False
+    with suppress(ValueError, RecursionError):
+        json.JSONDecoder().raw_decode(line.decode("utf-8", "replace").lstrip())
+        return False  # It holds a whole value, so something else is wrong with it.
+    return True
+
+
+def _event(line: bytes) -> Event:
+    try:
+        event = json.loads(line.decode("utf-8"))
+    except UnicodeDecodeError:
+        raise ValueError("it is not UTF-8 text") from None
+    except (ValueError, RecursionError):
+        raise ValueError("it is not one complete JSON object") from None
+    if not isinstance(event, dict) or not isinstance(event.get("event"), str):
+        raise ValueError("it names no `event`")
+    for name, kind in ({"time": str} | _NEEDS.get(event["event"], {})).items():
+        if not isinstance(event.get(name), kind):
+            raise ValueError(f"its `{name}` is missing or of the wrong type")
+    return event
+
+
+def _damaged(path: Path, line: int, why: str) -> UserError:
+    return UserError(
+        f"this line is damaged: {why}",
+        place=f"{path}:{line}",
+        remedy="Put the file back from a backup, or mend the line in a text editor.",
+    )
+
+
+def set_aside(journal: Journal) -> None:
+    """Move a torn last line to a file of its own, so that the journal can grow again."""
+    if not journal.torn:
+        return
+    path = journal.path
+    write_atomic(path.with_name(f"{path.stem}.torn-{journal.torn_line}.txt"), journal.torn)
+    with path.open("r+b") as file:
+        file.truncate(path.stat().st_size - len(journal.torn))
+        os.fsync(file.fileno())
+
+
+def append_line(path: Path, line: bytes, *, sync: bool = True) -> None:
+    """Add a line and wait until it is on the disk. If that fails, the file is as it was."""
+    with path.open("a+b", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        if size:
+            file.seek(size - 1)
+            if file.read(1) != b"\n":
+                line = b"\n" + line
+        try:
+            while line:
+                line = line[os.write(file.fileno(), line) :]
+            if sync:
+                _sync(file.fileno())
+        except BaseException:
+            with suppress(OSError):
+                file.truncate(size)
+            raise
+    if sync and not size:
+        sync_folder(path.parent)
+
+
+def _sync(handle: int) -> None:
+    os.fsync(handle)
+    if sys.platform == "darwin":
+        import fcntl
+
+        with suppress(OSError):  # There, fsync leaves the data in the drive's own cache.
+            fcntl.fcntl(handle, fcntl.F_FULLFSYNC)
+
+
+def add_events(path: Path, events: Iterable[Event]) -> int:
+    """Add to a small log those events that it lacks, and say how many they were."""
+    journal = read_journal(path)
+    new = [event for event in map(plain, events) if event not in journal.events]
+    if new:
+        path.parent.mkdir(parents=True, exist_ok=True)
+        set_aside(journal)
+        append_line(path, b"".join(map(encode, new)))
+    return len(new)

@@ -1,0 +1,60 @@
+"""The reports and exports made from a data folder, so that a withdrawal can name them."""
+
+import os
+import secrets
+from collections.abc import Iterable
+from contextlib import suppress
+from pathlib import Path
+
+from camstudy.core.errors import UserError
+from camstudy.participants.folder import DataFolder
+from camstudy.participants.journal import Event, add_events, now, read_journal
+from camstudy.participants.sessions import Session
+
+OUTPUTS = "private/outputs.jsonl"
+EXPORT_IDS = "private/export-ids.jsonl"
+
+_LETTERS = "bcdfghjkmnpqrstvwxz"
+"""No vowels: a new ID spells no word, and no spreadsheet takes it for a date or a number."""
+
+
+def note_output(folder: DataFolder, what: str, path: Path, sessions: Iterable[Session]) -> None:
+    """Note that a ``report`` or ``export`` holds these people's data, if the folder allows it."""
+    event = {
+        "event": what,
+        "time": now(),
+        "path": os.path.abspath(path),
+        "sessions": sorted(s.uid for s in sessions if s.progress != "withdrawn"),
+    }
+    with suppress(OSError, UserError), folder.locked():
+        add_events(folder.path / OUTPUTS, [event])
+
+
+def outputs_with(folder: DataFolder, uid: str) -> list[Event]:
+    """The outputs that held a session's data when they were last made."""
+    events = sorted(read_journal(folder.path / OUTPUTS).events, key=lambda event: event["time"])
+    last = {(event["event"], event.get("path")): event for event in events}
+    return [event for event in last.values() if uid in event.get("sessions", ())]
+
+
+def exported_as(folder: DataFolder, uid: str) -> list[str]:
+    """The IDs under which a session has been exported."""
+    events = read_journal(folder.path / EXPORT_IDS).events
+    return [event["exported_as"] for event in events if event.get("uid") == uid]
+
+
+def export_ids(folder: DataFolder, sessions: list[Session]) -> dict[str, str]:
+    """Each participant's ID in exports. It is drawn at random once, and then kept."""
+    with folder.locked():
+        events = read_journal(folder.path / EXPORT_IDS).whole()
+        known = {event["uid"]: event["exported_as"] for event in reversed(events)}
+        new = []
+        for session in sessions:
+            while session.uid not in known:
+                drawn = "".join(secrets.choice(_LETTERS) for _ in range(6))
+                if drawn not in known.values():
+                    known[session.uid] = drawn
+                    pair = {"participant": session.participant, "exported_as": drawn}
+                    new.append({"event": "export_id", "time": now(), "uid": session.uid, **pair})
+        add_events(folder.path / EXPORT_IDS, new)
+    return {session.participant: known[session.uid] for session in sessions}

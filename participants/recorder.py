@@ -1,0 +1,227 @@
+"""Writing one session: its slot, its journal and its frames."""
+
+import json
+import secrets
+import shutil
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from itertools import count
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from camstudy.core.errors import UserError
+from camstudy.core.files import sync_folder, write_atomic
+from camstudy.participants import admission, slots
+from camstudy.participants.documents import FORMAT
+from camstudy.participants.exclusion import apply_rules
+from camstudy.participants.folder import WORKING, DataFolder
+from camstudy.participants.frames import encode_frames
+from camstudy.participants.ids import check_id
+from camstudy.participants.journal import Event, append_line, encode, now, read_journal, set_aside
+from camstudy.participants.reserve import SIZES_MB, Reserve
+from camstudy.participants.sessions import JOURNAL, Kind, Session, read_session
+from camstudy.participants.versions import store_version
+
+if TYPE_CHECKING:
+    from camstudy.protocols.snapshot import Snapshot
+
+
+class Recorder:
+    """An open session. What ``append`` has returned from is on the disk."""
+
+    def __init__(
+        self, folder: DataFolder, snapshot: "Snapshot", participant: str, kind: Kind
+    ) -> None:
+        self.participant = participant
+        self.kind = kind
+        self.path = folder.path / "sessions" / kind / participant
+        self.events: list[Event] = []
+        self.notes: list[str] = []
+        """Warnings for the experimenter."""
+        self.slot: int | None = None
+        self.station: str | None = None
+        self._folder = folder
+        self._snapshot = snapshot
+        self._given_slot: int | None = None
+        self._reserve = Reserve(folder.path / WORKING, participant)
+        self._durable = kind != "simulated"
+
+    def take_slot(self) -> int:
+        """The session's slot: the one it has, or else the lowest that is free."""
+        if self.slot is None:
+            with self._folder.locked():
+                slot = self._given_slot or self._next_slot(self._folder.scan(self.kind))
+                self.append("slot", slot=slot)
+                self.slot = slot
+        return self.slot
+
+    def append(self, event: str, **fields: Any) -> None:
+        """Add an event to the journal. If this raises, nothing was written."""
+        line = encode({"event": event, "time": now(), **fields})
+        try:
+            if event == "trial_started" and self._reserve.spent and self._durable:
+                self._reserve.fill()
+            if event == "finished":
+                # Before the line, so that no crash leaves a finished session unjudged.
+                self._reserve.attempt(self._apply_rules, "frames")
+            self._reserve.attempt(
+                lambda: append_line(self.path / JOURNAL, line, sync=self._durable), *SIZES_MB
+            )
+        except OSError as error:
+            raise UserError(
+                f"the session cannot be written: {error.strerror}",
+                place=str(self.path),
+                remedy="Make room on the disk, or reconnect it, then go on with --resume.",
+            ) from None
+        self.events.append(json.loads(line))
+
+    def write_frames(self, name: str, columns: Mapping[str, Sequence[Any]]) -> str | None:
+        """Store a presentation's frames and give their path; ``None`` if they could not be kept.
+
+        Failing here would lose the trial's answer, which matters more.
+        """
+        content = encode_frames(columns)
+        names = (f"frames/{name}{f'-{n}' if n > 1 else ''}.parquet" for n in count(1))
+        relative = next(one for one in names if not (self.path / one).exists())
+        path = self.path / relative
+        if not self._durable:
+            path.write_bytes(content)
+            return relative
+        try:
+            self._reserve.attempt(lambda: write_atomic(path, content), "frames")
+        except OSError as error:
+            self.notes.append(f"the frames `{name}` could not be kept: {error.strerror}")
+            return None
+        return relative
+
+    def _apply_rules(self) -> None:
+        protocol = self._snapshot.protocol
+        if protocol.definition.exclusion and (
+            reason := apply_rules(read_session(self.path, self.kind), protocol, self.events)
+        ):
+            self.notes.append(f"{self.participant} is excluded by the protocol's rules: {reason}")
+
+    def _next_slot(self, sessions: list[Session]) -> int:
+        others = [session for session in sessions if session.participant != self.participant]
+        if self.kind == "real":
+            return slots.next_slot(self._snapshot.protocol, others, self.station)
+        held = {session.slot for session in others if session.holds_slot}
+        return next(slot for slot in count(1) if slot not in held)
+
+    def _open(
+        self, station: str | None, resume: bool, slot: int | None, extra: Mapping[str, Any]
+    ) -> None:
+        folder, hash = self._folder, self._snapshot.hash
+        self._given_slot = slot
+        earlier = admission.earlier_session(folder, self.participant, resume)
+        if earlier and earlier.blank and not earlier.decisions:
+            if resume and (earlier.kind, earlier.protocol) == (self.kind, hash):
+                return self._resume(earlier)
+            shutil.rmtree(earlier.path)
+        elif earlier:
+            admission.check_resumable(folder, earlier, self.kind, hash, resume)
+            return self._resume(earlier)
+        return self._begin(station, extra)
+
+    def _begin(self, station: str | None, extra: Mapping[str, Any]) -> None:
+        folder, snapshot = self._folder, self._snapshot
+        self.notes += admission.check_frozen(folder, snapshot, self.kind)
+        self.station = self._station(station)
+        if self.kind == "real":
+            sessions = folder.scan("real")
+            self._next_slot(sessions)
+            self.notes += [str(s.damage) for s in sessions if s.damage and not s.excluded_by]
+            self.notes += admission.mixed_versions(folder, sessions, snapshot.hash)
+        self._hold_space()
+        store_version(folder.protocols, snapshot)
+        (self.path / "frames").mkdir(parents=True)
+        self.append(
+            "session",
+            format=FORMAT,
+            uid=secrets.token_hex(8),
+            participant=self.participant,
+            kind=self.kind,
+            protocol=snapshot.hash,
+            station=self.station,
+            **extra,
+        )
+        for parent in self.path.parents[:3] if self._durable else ():
+            sync_folder(parent)
+
+    def _station(self, given: str | None) -> str | None:
+        protocol = self._snapshot.protocol
+        if self.kind == "real":
+            return slots.settle_station(self._folder, protocol, given)
+        if self.kind == "simulated" and self._given_slot and not given:
+            return slots.owners(protocol, self._given_slot)[self._given_slot]
+        return slots.check_station(protocol, given) or slots.remembered_station(self._folder)
+
+    def _resume(self, session: Session) -> None:
+        self._hold_space()
+        journal = read_journal(self.path / JOURNAL)
+        set_aside(journal)
+        (self.path / "frames").mkdir(exist_ok=True)
+        self.events, self.slot, self.station = journal.whole(), session.slot, session.station
+        self.notes += journal.notes()
+        if session.slot is None:
+            self._next_slot(self._folder.scan(self.kind))
+        if session.progress != "ended":
+            return
+        # The stop key freed the slot. It may have been pressed by accident.
+        for other in self._folder.scan(self.kind):
+            if other.holds_slot and other.slot == session.slot:
+                raise UserError(
+                    f"`{self.participant}` pressed the stop key, and slot {session.slot} has "
+                    f"since gone to `{other.participant}`",
+                    place=str(self.path),
+                    remedy="The session cannot go on. Its answers so far are kept.",
+                )
+        self.notes.append("this session was ended with the stop key: go on only if they want to")
+        if session.slot is not None:
+            self.append("slot", slot=session.slot)
+
+    def _hold_space(self) -> None:
+        if not self._durable:
+            return
+        # The first table takes a moment to load its libraries: not while an answer waits.
+        encode_frames({"t_s": [0.0]})
+        try:
+            self._reserve.fill()
+        except OSError as error:
+            raise UserError(
+                f"the session cannot be written: {error.strerror}",
+                place=str(self._folder.path),
+                remedy=f"A session needs at least {sum(SIZES_MB.values())} MB free to start.",
+            ) from None
+
+
+@contextmanager
+def open_session(
+    folder: Path,
+    snapshot: "Snapshot",
+    participant: str,
+    kind: Kind,
+    *,
+    station: str | None = None,
+    resume: bool = False,
+    slot: int | None = None,
+    extra: Mapping[str, Any] | None = None,
+) -> Iterator[Recorder]:
+    """Begin a session or go on with one, or refuse before the participant has spent any time.
+
+    ``slot`` gives a pilot or simulated session its slot. ``extra`` joins the ``session`` event.
+    """
+    check_id(participant)
+    if slot is not None and kind == "real":
+        raise ValueError("a real session takes the next free slot")
+    if resume:
+        DataFolder.open(folder)
+    data = DataFolder.create(folder, snapshot.protocol.name)
+    recorder = Recorder(data, snapshot, participant, kind)
+    with data.holding(participant):
+        try:
+            with data.locked():
+                recorder._open(station, resume, slot, extra or {})
+            yield recorder
+        finally:
+            recorder._reserve.release()

@@ -1,0 +1,50 @@
+"""The record that a protocol was frozen, and of each amendment since."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from camstudy.core.errors import UserError
+from camstudy.participants.journal import read_journal
+
+if TYPE_CHECKING:
+    from camstudy.protocols.loader import Protocol
+
+REGISTRATION = "freeze.jsonl"
+"""Its name in a data folder. Beside a protocol it is ``NAME.freeze.jsonl``."""
+
+
+@dataclass(frozen=True)
+class Entry:
+    """A freeze, or an amendment."""
+
+    time: str
+    hash: str
+    reason: str
+    """Why the protocol was amended; empty for the freeze."""
+    changed: list[str]
+    """What differs from the entry before."""
+    pieces: dict[str, str]
+    """The SHA-256 of each section of the protocol and of each of its files."""
+
+
+def read_entries(path: Path) -> list[Entry]:
+    """The entries of a record, oldest first."""
+    events = [e for e in read_journal(path).whole() if e["event"] in ("frozen", "amended")]
+    try:
+        return [
+            Entry(e["time"], e["hash"], e["reason"], e["changed"], e["pieces"])
+            for e in sorted(events, key=lambda e: (e["number"], e["time"]))
+        ]
+    except (KeyError, TypeError):
+        remedy = "Put the file back from a backup."
+        raise UserError("this record is damaged", place=str(path), remedy=remedy) from None
+
+
+def beside(protocol: "Protocol", ending: str = REGISTRATION) -> Path:
+    """Where a protocol's record goes: next to it, or for a shipped study in the current folder."""
+    import camstudy.protocols
+
+    path = Path(protocol.path)
+    shipped = path.resolve().parent == Path(camstudy.protocols.__file__).resolve().parent
+    return (Path() if shipped else path.parent) / f"{path.stem}.{ending}"

@@ -1,0 +1,173 @@
+"""One person's session, summed up from its journal."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Literal
+
+from camstudy.core.errors import UserError
+from camstudy.participants.documents import check_format, read_document
+from camstudy.participants.journal import Event, read_journal
+from camstudy.participants.versions import within
+
+JOURNAL = "journal.jsonl"
+DECISIONS = "decisions.jsonl"
+MARKER = "withdrawn.json"
+
+Kind = Literal["real", "pilot", "simulated"]
+KINDS: tuple[Kind, ...] = ("real", "pilot", "simulated")
+
+Progress = Literal["finished", "unfinished", "ended", "refused", "withdrawn"]
+State = Progress | Literal["excluded"]
+
+_ENDINGS: dict[str, Progress] = {"stop_key": "ended", "sickness": "ended", "refused": "refused"}
+_BOOKKEEPING = ("session", "slot", "sitting", "design", "stopped")
+
+
+@dataclass
+class Quality:
+    """How well the trials were shown. Practice is left out."""
+
+    trials: int = 0
+    voids: int = 0
+    frames: int = 0
+    late_frames: int = 0
+    late_trials: int = 0
+    """Trials with a late frame."""
+
+    def add(self, trial: Event) -> None:
+        """Count a trial."""
+        shown = trial.get("presentations", ())
+        late = sum(one.get("late_frames", 0) for one in shown)
+        self.trials += 1
+        self.frames += sum(one.get("n_frames", 0) for one in shown)
+        self.late_frames += late
+        self.late_trials += late > 0
+
+
+@dataclass
+class Session:
+    """A session's summary. Its events are read when asked for, and not kept."""
+
+    path: Path
+    participant: str
+    kind: Kind
+    uid: str = ""
+    """Random, so that two people who were given the same ID are told apart."""
+    protocol: str = ""
+    """The hash of the version that was run."""
+    station: str | None = None
+    slot: int | None = None
+    started: str = ""
+    progress: Progress = "unfinished"
+    """How far it got, whether or not it is excluded."""
+    reason: str = ""
+    """Why it is excluded, or else why it stopped."""
+    excluded_by: str | None = None
+    """``hand`` or ``rule``, while it is excluded."""
+    header: Event = field(default_factory=dict)
+    sittings: list[Event] = field(default_factory=list)
+    decisions: list[Event] = field(default_factory=list)
+    """Each exclusion and its undoing, in order."""
+    groups: dict[str, Any] = field(default_factory=dict)
+    orders: dict[str, Any] = field(default_factory=dict)
+    quality: Quality = field(default_factory=Quality)
+    blank: bool = True
+    """Whether the person has yet to do anything."""
+    damage: UserError | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def state(self) -> State:
+        """Where the session stands. Only ``finished`` ones are analysed."""
+        return "excluded" if self.excluded_by else self.progress
+
+    @property
+    def holds_slot(self) -> bool:
+        """Whether its slot is kept from the next person."""
+        return self.slot is not None and self.state in ("finished", "unfinished")
+
+    def events(self) -> list[Event]:
+        """Its journal. Of a damaged session that is excluded, the lines that can be read."""
+        if self.progress == "withdrawn":
+            return []
+        journal = read_journal(self.path / JOURNAL)
+        return journal.events if self.excluded_by else journal.whole()
+
+    def frames(self, name: str | None, columns: Sequence[str] | None = None) -> Any:
+        """The pandas table that a presentation's ``frames`` names."""
+        from camstudy.participants.frames import read_frames
+
+        if name is None:
+            raise UserError(
+                "a trial's frames were not kept, because the disk was full",
+                place=str(self.path),
+                remedy="Its answer is in the journal; its camera path cannot be had again.",
+            )
+        return read_frames(within(self.path, name, self.path / JOURNAL), columns)
+
+
+def read_session(path: Path, kind: Kind) -> Session:
+    """Sum up a session's folder. Damage is noted in the summary, not raised."""
+    session = Session(path, path.name, kind)
+    if (path / MARKER).exists():
+        marker = read_document(path / MARKER, uid=str, time=str)
+        session.uid, session.progress, session.blank = marker["uid"], "withdrawn", False
+        return session
+    journal, decisions = read_journal(path / JOURNAL), read_journal(path / DECISIONS)
+    session.notes = journal.notes() + decisions.notes()
+    damage = journal.damage + decisions.damage
+    for event in journal.events:
+        try:
+            _take_in(session, event)
+        except (TypeError, AttributeError):
+            damage.append(_unsound(path, f"the `{event['event']}` at {event['time']} is damaged"))
+    if journal.events and not session.header:
+        damage.append(_unsound(path, "the first line, which names the session, is missing"))
+    elif sum(event["event"] == "session" for event in journal.events) > 1:
+        damage.append(_unsound(path, "this holds more than one session"))
+    elif session.header.get("kind", kind) != kind:
+        damage.append(_unsound(path, f"this {session.header['kind']} session is among the {kind}"))
+    if damage:
+        session.damage, session.blank = damage[0], False
+    session.decisions = sorted(decisions.events, key=lambda e: (e.get("number", 0), e["time"]))
+    if session.decisions and (last := session.decisions[-1])["event"] == "excluded":
+        session.excluded_by, session.reason = last.get("by", "hand"), last.get("reason", "")
+    return session
+
+
+def _take_in(session: Session, event: Event) -> None:
+    name = event["event"]
+    session.blank &= name in _BOOKKEEPING
+    if name == "session":
+        check_format(event["format"], str(session.path / JOURNAL))
+        session.header, session.started = event, event["time"]
+        session.uid, session.protocol = event["uid"], event["protocol"]
+        session.station = event.get("station")
+    elif name == "trial" and not event.get("practice"):
+        session.quality.add(event)
+    elif name == "void":
+        session.quality.voids += 1
+    elif name == "design":
+        session.groups, session.orders = event.get("groups", {}), event.get("orders", {})
+    elif name == "sitting":
+        session.sittings.append(event)
+    elif name == "finished":
+        session.progress, session.reason = "finished", ""
+    elif name == "slot":
+        session.slot = event["slot"]
+    if session.progress == "finished":
+        return
+    if name == "slot" or (name == "sitting" and session.progress == "unfinished"):
+        session.progress, session.reason = "unfinished", ""
+    elif name == "consent" and event.get("given") is False:
+        session.progress, session.reason = "refused", ""
+    elif name == "stopped" and session.progress == "unfinished":
+        session.progress = _ENDINGS.get(event.get("reason", ""), "unfinished")
+        session.reason = "" if session.progress == "refused" else event.get("reason", "")
+        session.blank &= session.progress == "unfinished"
+
+
+def _unsound(path: Path, message: str) -> UserError:
+    remedy = "Put the session's folder back as it was, from a backup if need be."
+    return UserError(message, place=str(path / JOURNAL), remedy=remedy)

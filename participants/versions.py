@@ -1,0 +1,193 @@
+"""The versions of a protocol that a data folder keeps, each with every file that it names.
+
+The files lie as they lay around the protocol, so that a model still finds its textures. Folders
+above the protocol are called ``_``. Files named by an absolute path are found again through a
+digest of that path.
+"""
+
+import hashlib
+import os
+import posixpath
+import shutil
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path, PureWindowsPath
+from typing import TYPE_CHECKING, Any
+
+from camstudy.core.errors import UserError, raise_all
+from camstudy.core.files import sha256_of, sync_folder
+from camstudy.core.params import Files
+from camstudy.participants.documents import read_document, write_document
+
+if TYPE_CHECKING:
+    from camstudy.protocols.loader import Protocol
+    from camstudy.protocols.snapshot import Snapshot
+
+MANIFEST = "version.json"
+NAME_DIGITS = 16
+"""How much of the hash names a version's folder: Windows limits the length of paths."""
+
+
+def _digest(path: str) -> str:
+    return hashlib.sha256(os.fsencode(posixpath.normpath(path))).hexdigest()[:NAME_DIGITS]
+
+
+@dataclass
+class StoredFiles(Files):
+    """Finds a stored protocol's files among its copies."""
+
+    copies: Mapping[str, Path] = field(default_factory=dict)
+    """Each copy, by the digest of the absolute path of its original."""
+
+    def locate(self, written: str) -> Path:
+        """The copy of a file, given its path as the protocol wrote it."""
+        return self.copies.get(_digest(written)) or Path(os.path.abspath(self.folder / written))
+
+
+class Version:
+    """One stored version of the protocol."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = Path(os.path.abspath(folder))
+        manifest = read_document(
+            folder / MANIFEST, hash=str, protocol=str, files=dict, origins=dict, resolved=dict
+        )
+        self.hash: str = manifest["hash"]
+        self.resolved: dict[str, Any] = manifest["resolved"]
+        self.files: dict[str, str] = manifest["files"]
+        """The SHA-256 of each file, by its name under ``files/``."""
+        self._origins: dict[str, str] = manifest["origins"]
+        self.path = self.file(manifest["protocol"])
+        """The protocol's own file."""
+
+    def file(self, name: str) -> Path:
+        """Where one of the stored files is."""
+        return within(self.folder / "files", name, self.folder / MANIFEST)
+
+    def locator(self) -> Files:
+        """What ``load_protocol`` needs to find the stored files."""
+        copies = {digest: self.file(name) for digest, name in self._origins.items()}
+        return StoredFiles(self.path.parent, copies=copies)
+
+    def load(self) -> "Protocol":
+        """The protocol. None of its plug-ins is run."""
+        return self._protocol
+
+    @cached_property
+    def _protocol(self) -> "Protocol":
+        from camstudy.protocols.loader import load_protocol
+
+        self.verify(name for name in self.files if self.file(name) == self.path)
+        return load_protocol(self.path, files=self.locator())
+
+    def verify(self, names: Iterable[str] | None = None) -> None:
+        """Refuse stored files that are missing, or are not what was run."""
+        raise_all(
+            UserError(
+                "this stored file is missing, or is no longer the one that was run",
+                place=str(self.file(name)),
+                remedy="Put it back from a backup. To add analyses, use `analyze --plan FILE`.",
+            )
+            for name in (self.files if names is None else names)
+            if not self.file(name).is_file() or sha256_of(self.file(name)) != self.files[name]
+        )
+
+
+def within(folder: Path, name: str, named_in: Path) -> Path:
+    """The path of a name that a record gives, which must not lead out of its folder."""
+    spelled = PureWindowsPath(name)
+    if spelled.anchor or ".." in spelled.parts:
+        raise UserError(
+            f"`{name}` leads out of its folder",
+            place=str(named_in),
+            remedy="Put the file back from a backup.",
+        )
+    return folder / name
+
+
+def stored_versions(root: Path) -> list[Version]:
+    """Every complete version under a data folder's ``protocols``."""
+    return [Version(path.parent) for path in sorted(root.glob(f"*/{MANIFEST}"))]
+
+
+def layout(protocol: Path, paths: Iterable[Path]) -> dict[Path, str]:
+    """The name under which the protocol and each of its files is stored."""
+    home = protocol.parent
+    near, far = {}, {}
+    for path in (protocol, *paths):
+        if path.is_relative_to(home):
+            near[path] = posixpath.normpath(path.relative_to(home).as_posix())
+        else:
+            far[path] = posixpath.normpath(path.as_posix()).replace(":", "").lstrip("/")
+    above = "_/" * max(name.split("/").count("..") for name in near.values())
+    names = {path: posixpath.normpath(above + name) for path, name in near.items()}
+    return names | {path: f"_absolute/{name}" for path, name in far.items()}
+
+
+def store_version(root: Path, snapshot: "Snapshot") -> None:
+    """Keep a protocol and its files. The manifest comes last: without it there is no version."""
+    folder = root / snapshot.hash[:NAME_DIGITS]
+    if (folder / MANIFEST).exists():
+        return
+    main = Path(snapshot.protocol.path).absolute()
+    names = layout(main, snapshot.files)
+    hashes = {path: snapshot.files.get(path) or sha256_of(path) for path in names}
+    _copy_all(root, folder, [(path, name, hashes[path]) for path, name in names.items()])
+    manifest = {
+        "hash": snapshot.hash,
+        "protocol": names[main],
+        "files": dict(sorted((name, hashes[path]) for path, name in names.items())),
+        "origins": dict(sorted((_digest(path.as_posix()), name) for path, name in names.items())),
+        "resolved": snapshot.resolved,
+    }
+    write_document(folder / MANIFEST, manifest)
+
+
+def copy_version(version: Version, root: Path) -> None:
+    """Give another data folder a version, unless it has it."""
+    folder = root / version.hash[:NAME_DIGITS]
+    if not (folder / MANIFEST).exists():
+        version.verify()
+        _copy_all(root, folder, [(version.file(n), n, sha) for n, sha in version.files.items()])
+        copy_file(version.folder / MANIFEST, folder / MANIFEST)
+
+
+def _copy_all(root: Path, folder: Path, files: list[tuple[Path, str, str]]) -> None:
+    held = {sha: v.file(name) for v in stored_versions(root) for name, sha in v.files.items()}
+    for source, name, sha in files:
+        target = folder / "files" / name
+        if sha in held and _link(held[sha], target) and sha256_of(target) == sha:
+            continue
+        copy_file(source, target)
+        if sha256_of(target) != sha:
+            raise UserError(
+                "this file changed while it was being stored",
+                place=str(source),
+                remedy="Finish editing it, then start again.",
+            )
+
+
+def _link(twin: Path, target: Path) -> bool:
+    """Share a file with an earlier version, so that an amendment does not double the videos."""
+    try:
+        target.parent.mkdir(parents=True, exist_ok=True)
+        target.hardlink_to(twin)
+    except OSError:
+        return False
+    return True
+
+
+def copy_file(source: Path, target: Path) -> None:
+    """Copy and sync a file of any size, so that a crash leaves all of it or none."""
+    target.parent.mkdir(parents=True, exist_ok=True)
+    partial = target.with_name(f".{target.name}.partial")
+    try:
+        with source.open("rb") as original, partial.open("wb") as copy:
+            shutil.copyfileobj(original, copy)
+            copy.flush()
+            os.fsync(copy.fileno())
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)
+    sync_folder(target.parent)
