@@ -10,7 +10,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
-from typing import Any, Literal, Self, get_args
+from typing import Any, Self
 
 import numpy as np
 from pydantic import Field, model_validator
@@ -18,10 +18,8 @@ from pydantic import Field, model_validator
 from camstudy.core.errors import UserError, suggest
 from camstudy.core.params import InputFile, Params, mistake, validate
 from camstudy.stimuli.motion.bvh import Bvh, read_bvh
-from camstudy.stimuli.motion.track import Array, Track
-
-Axis = Literal["x", "y", "z", "-x", "-y", "-z"]
-_AXES: dict[Axis, Array] = dict(zip(get_args(Axis), np.r_[np.eye(3), -np.eye(3)], strict=True))
+from camstudy.stimuli.motion.conventions import AXES, Axis
+from camstudy.stimuli.motion.track import Array, Track, quaternions_of
 
 _UNITS = {
     "metres": 1.0,
@@ -98,8 +96,6 @@ def describe(path: Path, overrides: Mapping[str, Any] | None = None) -> dict[str
 
 @lru_cache(maxsize=8)
 def _read(path: Path, _version: object, options: BvhOptions) -> HeadMotion:
-    from scipy.spatial.transform import Rotation
-
     bvh = read_bvh(path)
     names = [joint.name for joint in bvh.joints]
     head = _head_joint(path, names, options.joint)
@@ -120,15 +116,15 @@ def _read(path: Path, _version: object, options: BvhOptions) -> HeadMotion:
 
     # The world's axes in the file's: ahead is the first frame's gaze, made level.
     views = rotations @ face
-    left = np.cross(_AXES[up], views[0, :, 0])
+    left = np.cross(AXES[up], views[0, :, 0])
     left = left / np.linalg.norm(left) if np.linalg.norm(left) > 1e-6 else views[0, :, 1]
-    to_world = np.array([np.cross(left, _AXES[up]), left, _AXES[up]])
+    to_world = np.array([np.cross(left, AXES[up]), left, AXES[up]])
     joints_m = joints @ to_world.T * unit_m
     # The file's zero is the floor, unless the feet are nowhere near it.
     feet_m = np.percentile(joints_m[:, :, 2].min(axis=1), 10) if reach else 0.0
     floor_m = 0.0 if -0.05 < feet_m < 0.15 else feet_m
     joints_m -= (*joints_m[0, head, :2], floor_m)
-    quaternions = np.roll(Rotation.from_matrix(to_world @ views).as_quat(), 1, axis=1)
+    quaternions = quaternions_of(to_world @ views)
     times_s = np.arange(len(joints), dtype=float) * bvh.frame_time_s
 
     unit = next((name for name, size in _UNITS.items() if math.isclose(size, unit_m)), "")
@@ -194,16 +190,16 @@ def _rest_frames(bvh: Bvh) -> int:
         return 0
     zeros = np.mean(np.abs(angles) < 0.5, axis=1)
     moves = np.abs((np.diff(angles, axis=0) + 180) % 360 - 180).mean(axis=1)
-    leaps = moves > max(4 * np.median(moves[1:]), 0.25)
-    if zeros[0] < 0.6 or zeros[0] < np.median(zeros[1:]) + 0.15:
+    usual = max(np.median(moves[1:]), 0.06)
+    if zeros[0] < max(0.6, np.median(zeros[1:]) + 0.15) or moves[0] < 2 * usual:
         return 0
-    return int(np.argmin(leaps))
+    return 1 + int(np.argmin(moves[1:] > 4 * usual))
 
 
 def _nearest(vector: Array, across: Axis | None = None) -> Axis:
     """The axis nearest a direction; if asked, of those at right angles to another."""
-    allowed = [axis for axis in _AXES if not across or axis[-1] != across[-1]]
-    return max(allowed, key=lambda axis: float(_AXES[axis] @ vector))
+    allowed = [axis for axis in AXES if not across or axis[-1] != across[-1]]
+    return max(allowed, key=lambda axis: float(AXES[axis] @ vector))
 
 
 def _unit_m(reach: float) -> float:
@@ -219,7 +215,7 @@ def _face(
 
     On average a head is upright, and its left is the body's.
     """
-    own_up = _nearest(np.mean(_AXES[up] @ rotations, axis=0), across=forward)
+    own_up = _nearest(np.mean(AXES[up] @ rotations, axis=0), across=forward)
     if forward is None:
         sides = [
             [i for i, name in enumerate(names) if words & set(_parts(name))]
@@ -228,11 +224,11 @@ def _face(
         if all(sides):
             across = joints[:, sides[0]].mean(axis=1) - joints[:, sides[1]].mean(axis=1)
             own_left = np.einsum("fi,fij->j", across, rotations)
-            forward = _nearest(np.cross(own_left, _AXES[own_up]), across=own_up)
+            forward = _nearest(np.cross(own_left, AXES[own_up]), across=own_up)
         elif own_up in ("y", "z"):
             forward = "z" if own_up == "y" else "-y"
         else:
             message = "no joint is named left or right, so there is no telling where the head looks"
             raise UserError(message, place=str(path), remedy="Give `forward`.")
-    ahead, above = _AXES[forward], _AXES[own_up]
+    ahead, above = AXES[forward], AXES[own_up]
     return np.column_stack([ahead, np.cross(above, ahead), above]), forward

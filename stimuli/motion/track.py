@@ -15,6 +15,13 @@ Quaternion = tuple[float, float, float, float]
 Interpolation = Literal["linear", "cubic", "hold"]
 
 
+def quaternions_of(rotations: Array) -> Array:
+    """Rotation matrices as rows of w, x, y, z."""
+    from scipy.spatial.transform import Rotation
+
+    return np.roll(Rotation.from_matrix(rotations).as_quat(), 1, axis=1)
+
+
 class Track:
     """Positions and orientations in the world frame, at rising times that start from 0.
 

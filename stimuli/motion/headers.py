@@ -1,0 +1,88 @@
+"""Which column of a camera path is which, and what unit its name states."""
+
+import math
+import re
+from collections.abc import Mapping
+from typing import Literal, NamedTuple
+
+from camstudy.core.errors import UserError
+from camstudy.core.tables import Table, loose
+
+Role = Literal[
+    "time", "x", "y", "z", "qw", "qx", "qy", "qz", "rx", "ry", "rz", "heading", "pitch", "roll"
+]
+POSITION: tuple[Role, ...] = ("x", "y", "z")
+QUATERNION: tuple[Role, ...] = ("qx", "qy", "qz", "qw")
+EULER: tuple[Role, ...] = ("rx", "ry", "rz")
+NAMED: tuple[Role, ...] = ("heading", "pitch", "roll")
+
+_DEGREE = math.radians(1)
+_TIMES = {"s": 1.0, "sec": 1.0, "seconds": 1.0, "ms": 1e-3, "us": 1e-6, "μs": 1e-6, "ns": 1e-9}
+_LENGTHS = {"m": 1.0, "cm": 0.01, "mm": 0.001}
+_ANGLES = {"deg": _DEGREE, "degrees": _DEGREE, "°": _DEGREE, "rad": 1.0, "radians": 1.0}
+_OWNERS = ("", "cam", "camera", "head", "pose", "transform")
+_EITHER = ("r", "rot", "rotation", "orientation")
+"""Stems that name a quaternion if there is a w among them, and otherwise angles."""
+
+
+class Column(NamedTuple):
+    """A column, and the seconds, metres or radians in its unit if its name says."""
+
+    name: str
+    unit: float | None
+
+
+def _stems(role: Role, turned_by_quaternion: bool) -> list[str]:
+    axis = role[-1]
+    if role == "time":
+        return ["t", "time", "timestamp", "seconds"]
+    if role in NAMED:
+        names = ("heading", "yaw") if role == "heading" else (role,)
+        return [before + name for name in names for before in ("", "rot", "rotation")]
+    if role in POSITION:
+        stems: tuple[str, ...] = ("", "t", "p", "pos", "position", "loc", "location", "translation")
+    elif role in QUATERNION:
+        stems = ("q", "quat", "quaternion", "rotationquaternion", *_EITHER * turned_by_quaternion)
+    else:
+        stems = ("euler", "eulerangles", "rotationeuler", *_EITHER * (not turned_by_quaternion))
+    return [name for stem in stems for name in (stem + axis, axis + stem)]
+
+
+def _units(role: Role) -> Mapping[str, float]:
+    if role in QUATERNION:
+        return {}
+    return _TIMES if role == "time" else _LENGTHS if role in POSITION else _ANGLES
+
+
+def _candidates(table: Table, role: Role, turned_by_quaternion: bool) -> list[Column]:
+    units: dict[str, float | None] = {"": None, **_units(role)}
+    known = {
+        owner + stem + suffix: unit
+        for owner in _OWNERS
+        for stem in _stems(role, turned_by_quaternion)
+        for suffix, unit in units.items()
+    }
+    return [Column(name, known[loose(name)]) for name in table.columns if loose(name) in known]
+
+
+def find_columns(table: Table, given: Mapping[Role, str]) -> dict[Role, Column]:
+    """The column of each role that the table has. ``given`` names some outright."""
+    turned_by_quaternion = "qw" in given or bool(_candidates(table, "qw", True))
+    taken = {role: table.column(name) for role, name in given.items()}
+    found = {}
+    for role in ("time", *POSITION, *QUATERNION, *EULER, *NAMED):
+        matches = _candidates(table, role, turned_by_quaternion)
+        if role in taken:
+            name = taken[role]
+            suffix = re.search(r"[\s_(\[]([^\s_()\[\]]+)[)\]]?$", name)
+            unit = _units(role).get(loose(suffix[1])) if suffix else None
+            found[role] = next((one for one in matches if one.name == name), Column(name, unit))
+        elif len(matches := [one for one in matches if one.name not in taken.values()]) > 1:
+            raise UserError(
+                f"both `{matches[0].name}` and `{matches[1].name}` could be the path's {role}",
+                place=str(table.path),
+                remedy=f"Say which: `columns: {{{role}: {matches[0].name}}}`.",
+            )
+        elif matches:
+            found[role] = matches[0]
+    return found
