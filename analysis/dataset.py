@@ -1,0 +1,228 @@
+"""Sessions as tables: one for each part and each questionnaire."""
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
+from functools import lru_cache
+from typing import Any
+
+from camstudy.analysis.data import Data, Item
+from camstudy.analysis.meanings import Meanings, meanings_of, personal_items, table_names
+from camstudy.analysis.results import LeftOut, Row
+from camstudy.analysis.tabulation import (
+    ANSWER_PLACE,
+    ANSWER_VALUES,
+    ORIGIN,
+    TRIAL_PLACE,
+    TRIAL_TIMING,
+    WHO,
+    Event,
+    analysed_trials,
+    answer_rows,
+    questionnaire_rows,
+    trial_rows,
+)
+from camstudy.core.errors import UserError
+from camstudy.participants.folder import DataFolder
+from camstudy.participants.sessions import Kind, Session
+from camstudy.protocols.items import AnyItem, Likert, Text, item_columns
+from camstudy.protocols.protocol import Protocol
+
+HASH_DIGITS = 12
+
+Sheet = tuple[list[str], list[list[Any]]]
+"""A header and its rows."""
+
+
+class Dataset:
+    """The rows of sessions of one kind. Add the sessions in slot order, then ask for tables.
+
+    ``earlier`` holds the other versions of the protocol that some of the sessions ran.
+    """
+
+    def __init__(
+        self, protocol: Protocol, kind: Kind, earlier: Sequence[Protocol] = (), quick: bool = False
+    ) -> None:
+        self.protocol = protocol
+        self.kind = kind
+        self.participants: list[str] = []
+        self.left_out: list[LeftOut] = []
+        """The people who took part and are not here. Every table names them."""
+        self._versions = [protocol, *earlier]
+        self.rows: dict[str, list[Row]] = {n: [] for p in self._versions for n in table_names(p)}
+        self._quick = quick
+        self._trials: list[Row] = []
+        self._answers: list[Row] = []
+        self._dropped: dict[str, list[LeftOut]] = {}
+        self._data: dict[str, Data] = {}
+        self._sessions: dict[str, Session] = {}
+        self._loaders: dict[str, Callable[[], Iterable[Event]]] = {}
+        # Analyses go through the rows in order, so one person's records at a time are enough.
+        self._recorded = lru_cache(maxsize=1)(self._read_trials)
+
+    @property
+    def names(self) -> list[str]:
+        """The parts and questionnaires."""
+        return list(self.rows)
+
+    def add_session(self, session: Session) -> None:
+        """Add a recorded session. Its frames and details stay on disk until they are needed."""
+        who = {name: getattr(session, name) for name in WHO} | session.groups
+        who["protocol_version"] = session.protocol[:HASH_DIGITS]
+        self._sessions[session.participant] = session
+        try:
+            self.add(who, session.events)
+        except (KeyError, TypeError, AttributeError) as error:
+            raise UserError(
+                f"a trial or an answer in this session's journal is damaged ({error})",
+                place=str(session.path),
+                remedy="Put it back from a backup, or leave it out with `camstudy exclude`.",
+            ) from None
+
+    def add(self, who: Mapping[str, Any], load: Callable[[], Iterable[Event]]) -> None:
+        """Add the events that ``load`` gives. ``who`` has the participant, slot and groups."""
+        events, participant = list(load()), who["participant"]
+        who = dict.fromkeys((*WHO, *ORIGIN)) | dict(who) | {"simulated": self.kind == "simulated"}
+        self.participants.append(participant)
+        self._loaders[participant] = load
+        self._data.clear()
+        for row in trial_rows(events, who):
+            self._trials.append(row)
+            self.rows.setdefault(row["part"], []).append(row)
+        for name, rows in questionnaire_rows(events, who).items():
+            self.rows.setdefault(name, []).extend(rows)
+        self._answers += answer_rows(events, who)
+        dropped = (e["part"] for e in events if e["event"] == "void" and e.get("action") == "drop")
+        for part, count in Counter(dropped).items():
+            lost = LeftOut(participant, "voided trials that were not repeated", count)
+            self._dropped.setdefault(part, []).append(lost)
+
+    def meanings(self, name: str) -> Meanings:
+        """What the protocol says of a table's columns. A later version's word counts."""
+        found = Meanings()
+        for version in reversed(self._versions):
+            own = meanings_of(version, name)
+            found.levels |= own.levels
+            found.labels |= own.labels
+            found.items |= own.items
+        return found
+
+    @property
+    def free_text(self) -> dict[str, list[str]]:
+        """By table: the columns that hold what participants typed."""
+        return {
+            name: [key for key, item in self.meanings(name).items.items() if isinstance(item, Text)]
+            for name in self.names
+        }
+
+    def columns(self, name: str) -> list[str]:
+        """A table's columns. Those of a question that nobody answered are among them."""
+        declared = item_columns(list(self.meanings(name).items.values()))
+        return self._ordered([name], self.rows[name], TRIAL_PLACE, declared)
+
+    def trials(self) -> Sheet:
+        """Every trial of every part, person by person in the order shown."""
+        header = self._ordered(
+            self.names, self._trials, TRIAL_PLACE, (*TRIAL_PLACE, "response", "rt_s")
+        )
+        return self._sheet(header, self._trials)
+
+    def answers(self) -> Sheet:
+        """Every answer to a questionnaire, one to a row."""
+        first = ("questionnaire", *ANSWER_PLACE)
+        header = self._ordered(self.names, self._answers, first, ("questionnaire", *ANSWER_VALUES))
+        return self._sheet(header, self._answers)
+
+    def _sheet(self, header: list[str], rows: list[Row]) -> Sheet:
+        mark = {"pilot": True} if self.kind == "pilot" and "pilot" not in header else {}
+        return [*header, *mark], [[*map(row.get, header), *mark.values()] for row in rows]
+
+    def _ordered(
+        self, names: list[str], rows: list[Row], place: Sequence[str], always: Iterable[str]
+    ) -> list[str]:
+        """Who, the place in the session, the factors, the results, and where the row came from."""
+        seen = dict.fromkeys(name for keys in dict.fromkeys(map(tuple, rows)) for name in keys)
+        seen |= dict.fromkeys([*WHO, *always, *ORIGIN])
+        factors = [
+            column
+            for version in self._versions
+            for crossing in version.crossings.values()
+            if crossing.part.part in names
+            for column in crossing.columns
+        ]
+        first = [*WHO, *self.protocol.definition.groups, *place, *factors]
+        last = [*TRIAL_TIMING, *ORIGIN]
+        middle = [name for name in seen if name not in last]
+        return [name for name in dict.fromkeys([*first, *middle, *last]) if name in seen]
+
+    def data(self, name: str) -> Data:
+        """A table as analyses take it."""
+        if name not in self._data:
+            self._data[name] = self._build(name)
+        return self._data[name]
+
+    def _build(self, name: str) -> Data:
+        import pandas as pd
+
+        rows, meanings = self.rows[name], self.meanings(name)
+        columns = {column: [row.get(column) for row in rows] for column in self.columns(name)}
+        items = {key: _item(item) for key, item in meanings.items.items()}
+        for column, (source, item) in personal_items(self.protocol).items():
+            if column not in columns:
+                answers = {row["participant"]: row.get(column) for row in self.rows[source]}
+                columns[column] = [answers.get(one) for one in columns["participant"]]
+                meanings.offer(column, getattr(item, "options", None))
+        present = set(columns["participant"])
+        absent = [LeftOut(p, "no rows here") for p in self.participants if p not in present]
+
+        def details(label: Hashable) -> list[dict[str, Any]]:
+            row = rows[int(str(label))]
+            trial = self._recorded(row["participant"]).get(
+                (row.get("part") or row.get("of_part"), row.get("trial")), {}
+            )
+            return list(trial.get("presentations", ()))
+
+        def frames(label: Hashable, presentation: int, wanted: Sequence[str] | None) -> Any:
+            session = self._sessions.get(rows[int(str(label))]["participant"])
+            if session is None:
+                raise UserError("this analysis needs frames, and none were simulated")
+            return session.frames(details(label)[presentation]["frames"], wanted)
+
+        return Data(
+            pd.DataFrame(columns),
+            levels=meanings.levels,
+            labels=meanings.labels,
+            items=items,
+            participants=self.participants,
+            left_out=[*self.left_out, *absent, *self._dropped.get(name, ())],
+            details=details,
+            frames=frames,
+            simulated=self.kind == "simulated",
+            quick=self._quick,
+        )
+
+    def _read_trials(self, participant: str) -> dict[tuple[Any, Any], Event]:
+        return {(e["part"], e["trial"]): e for e in analysed_trials(self._loaders[participant]())}
+
+
+def _item(item: AnyItem) -> Item:
+    if isinstance(item, Likert):
+        return Item(item.prompt, item.points, tuple(item.labels))
+    return Item(item.prompt)
+
+
+def read_dataset(
+    folder: DataFolder,
+    sessions: Iterable[Session],
+    kind: Kind,
+    protocol: Protocol | None = None,
+) -> Dataset:
+    """The tables of these sessions. ``protocol`` is by default the version in force."""
+    protocol = protocol or folder.current(kind).load()
+    sessions = list(sessions)
+    if stray := next((session for session in sessions if session.kind != kind), None):
+        raise ValueError(f"{stray.participant} is a {stray.kind} session, and these are {kind}")
+    run = (folder.version(hash).load() for hash in dict.fromkeys(s.protocol for s in sessions))
+    dataset = Dataset(protocol, kind, [version for version in run if version is not protocol])
+    for session in sessions:
+        dataset.add_session(session)
+    return dataset

@@ -1,0 +1,119 @@
+"""What a protocol says about its tables' columns: their levels, labels and questions."""
+
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import Any
+
+from pydantic import TypeAdapter, ValidationError
+
+from camstudy.core.errors import UserError
+from camstudy.protocols.crossing import Crossing
+from camstudy.protocols.factors import text_of
+from camstudy.protocols.items import AnyItem, Choice, Items, Text
+from camstudy.protocols.protocol import Protocol
+from camstudy.protocols.variables import substitute
+
+_CELLS_LOOKED_AT = 500
+
+
+@dataclass
+class Meanings:
+    """By column of one part's or questionnaire's table."""
+
+    levels: dict[str, list[Any]] = field(default_factory=dict)
+    labels: dict[str, dict[str, str]] = field(default_factory=dict)
+    items: dict[str, AnyItem] = field(default_factory=dict)
+
+    def offer(self, column: str, options: Any) -> None:
+        """Note options, as a mapping to their labels or as a list."""
+        if isinstance(options, dict | list):
+            known = self.levels.setdefault(column, [])
+            known += [text for text in map(text_of, options) if text not in known]
+        if isinstance(options, dict):
+            plain = {key: str(label) for key, label in options.items()}
+            self.labels[column] = plain | self.labels.get(column, {})
+
+    def ask(self, item: AnyItem) -> None:
+        """Note a question."""
+        self.items.setdefault(item.id, item)
+        if isinstance(item, Choice):
+            self.offer(item.id, item.options)
+
+
+def table_names(protocol: Protocol) -> list[str]:
+    """The parts that are not practice, then the questionnaires."""
+    parts = [name for name, part in protocol.parts.items() if not part.practice]
+    return [*parts, *protocol.questionnaires]
+
+
+def asked_once(protocol: Protocol) -> list[str]:
+    """The questionnaires that are about the person, and not about a trial."""
+    return [name for name in protocol.questionnaires if protocol.about(name) is None]
+
+
+@lru_cache(maxsize=16)
+def personal_items(protocol: Protocol) -> dict[str, tuple[str, AnyItem]]:
+    """The closed questions asked once, such as age, which every table can use as a column."""
+    asked = [
+        (name, i) for name in asked_once(protocol) for i in protocol.questionnaires[name].items
+    ]
+    uses = Counter(item.id for _, item in asked)
+    return {i.id: (name, i) for name, i in asked if uses[i.id] == 1 and not isinstance(i, Text)}
+
+
+@lru_cache(maxsize=64)
+def meanings_of(protocol: Protocol, name: str) -> Meanings:
+    """The meanings in a part's or questionnaire's table; none if the protocol lacks it."""
+    found = Meanings(levels={name: list(x) for name, x in protocol.definition.groups.items()})
+    if name in protocol.questionnaires:
+        if crossing := protocol.about(name):
+            found.levels |= _factor_levels(crossing)
+        for item in protocol.questionnaires[name].items:
+            found.ask(item)
+    elif crossing := protocol.crossings.get(name):
+        found.levels |= _factor_levels(crossing)
+        if crossing.part.paired and crossing.part.task == "choose":
+            for column in ("response", "expected"):
+                found.offer(column, crossing.levels["first"])
+        _read_task(protocol, crossing, found)
+    return found
+
+
+def _factor_levels(crossing: Crossing) -> dict[str, list[Any]]:
+    return {
+        column: [level for level in crossing.levels[column] if level is not None]
+        for column in crossing.columns
+    }
+
+
+def _read_task(protocol: Protocol, crossing: Crossing, found: Meanings) -> None:
+    for options in _asked(protocol, crossing, "options"):
+        found.offer("response", options)
+        found.offer("expected", options)
+    ends = [*_asked(protocol, crossing, "before"), *_asked(protocol, crossing, "after")]
+    for column in ("before", "after") if ends else ():
+        found.offer(column, ends)
+    # A prompt is kept as written, since with its variables filled it would fit only some trials.
+    for items in (crossing.part.ask.get("items"), *_asked(protocol, crossing, "items")):
+        with suppress(ValidationError):
+            for item in TypeAdapter(Items).validate_python(items) if items else ():
+                found.ask(item)
+            if found.items:
+                break
+
+
+def _asked(protocol: Protocol, crossing: Crossing, key: str) -> Iterator[Any]:
+    """The values that one of the task's parameters takes over the part's conditions."""
+    written = crossing.part.ask.get(key)
+    if "$" not in str(written):
+        yield from () if written is None else (written,)
+        return
+    for groups in protocol.groups:
+        for levels in crossing.cells(groups)[:_CELLS_LOOKED_AT]:
+            with suppress(UserError):
+                yield substitute(
+                    written, crossing.variables({**groups, **crossing.members(levels)[0]})
+                )

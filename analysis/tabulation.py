@@ -1,0 +1,84 @@
+"""One session's events as rows of plain values. Practice and voided attempts give no row."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+
+from camstudy.analysis.results import Row
+
+Event = Mapping[str, Any]
+
+WHO = ("participant", "slot", "station")
+ORIGIN = ("protocol_version", "simulated")
+TRIAL_PLACE = ("part", "block", "trial", "order", "attempt", "exposure")
+TRIAL_TIMING = ("duration_s", "late_frames")
+ANSWER_PLACE = ("of_part", "trial", "order")
+"""The trial that an answer is about, if it is about one."""
+ANSWER_VALUES = ("item", "type", "value", "correct", "rt_s")
+
+
+def analysed_trials(events: Iterable[Event]) -> Iterator[Event]:
+    """The trials that count, in the order shown."""
+    return (event for event in events if event["event"] == "trial" and not event.get("practice"))
+
+
+def trial_rows(events: Iterable[Event], who: Mapping[str, Any]) -> list[Row]:
+    """A row for each trial: ``who``, its place, its levels, its result and what was shown."""
+    rows = []
+    for event in analysed_trials(events):
+        row = {**who, **{name: event.get(name) for name in TRIAL_PLACE}, **event["levels"]}
+        shown = event.get("presentations", ())
+        prefixes = ("first_", "second_") if len(shown) == 2 else ("",)
+        for name, value in event["result"].items():
+            row.setdefault(name, tuple(value) if isinstance(value, list) else value)
+        for prefix, presentation in zip(prefixes, shown, strict=False):
+            for name, value in presentation.get("summary", {}).items():
+                row.setdefault(prefix + name, value)
+        row["duration_s"] = _shown_for(shown)
+        row["late_frames"] = sum(one.get("late_frames", 0) for one in _separate(shown))
+        rows.append(row)
+    return rows
+
+
+def _separate(shown: Iterable[Event]) -> list[Event]:
+    """Presentations side by side share an onset and their frames, and count once."""
+    return list({one.get("onset_s") or id(one): one for one in shown}.values())
+
+
+def _shown_for(shown: Iterable[Event]) -> float | None:
+    durations = [one.get("duration_s") for one in _separate(shown)]
+    return sum(filter(None, durations)) if durations and None not in durations else None
+
+
+def _answers(events: Iterable[Event]) -> list[Event]:
+    """Each question's last answer."""
+    keys = ("questionnaire", "step", *ANSWER_PLACE, "item")
+    found = {tuple(map(e.get, keys)): e for e in events if e["event"] == "answer"}
+    return list(found.values())
+
+
+def _about(event: Event) -> Row:
+    return {name: event[name] for name in ANSWER_PLACE if name in event} | event.get("levels", {})
+
+
+def answer_rows(events: Iterable[Event], who: Mapping[str, Any]) -> list[Row]:
+    """A row for each answer to a questionnaire."""
+    return [
+        {**who, "questionnaire": event["questionnaire"], **_about(event)}
+        | {name: event.get(name) for name in ANSWER_VALUES}
+        for event in _answers(events)
+    ]
+
+
+def questionnaire_rows(events: Iterable[Event], who: Mapping[str, Any]) -> dict[str, list[Row]]:
+    """By questionnaire: a row for each time that it was asked, with a column for each item."""
+    found: dict[str, dict[object, Row]] = {}
+    for event in _answers(events):
+        asked = tuple(map(event.get, ("step", *ANSWER_PLACE)))
+        row = found.setdefault(event["questionnaire"], {}).setdefault(
+            asked, {**who, **_about(event)}
+        )
+        item = event["item"]
+        row[item], row[f"{item}_rt_s"] = event.get("value"), event.get("rt_s")
+        if "correct" in event:
+            row[f"{item}_correct"] = event["correct"]
+    return {name: list(rows.values()) for name, rows in found.items()}
