@@ -1,16 +1,12 @@
 """Whether a session may begin or go on: its ID, its protocol and the freeze."""
 
-from typing import TYPE_CHECKING
-
 from camstudy.core.errors import UserError
 from camstudy.participants.folder import DataFolder
 from camstudy.participants.ids import look_alike
 from camstudy.participants.journal import add_events, read_journal
 from camstudy.participants.registration import REGISTRATION, beside, read_entries
 from camstudy.participants.sessions import Kind, Session
-
-if TYPE_CHECKING:
-    from camstudy.protocols.snapshot import Snapshot
+from camstudy.protocols.snapshot import Snapshot
 
 
 def earlier_session(folder: DataFolder, participant: str, resume: bool) -> Session | None:
@@ -61,7 +57,7 @@ def check_resumable(
     raise UserError(message, place=str(session.path), remedy=remedy)
 
 
-def check_frozen(folder: DataFolder, snapshot: "Snapshot", kind: Kind) -> list[str]:
+def check_frozen(folder: DataFolder, snapshot: Snapshot, kind: Kind) -> list[str]:
     """Refuse a new real session on a frozen protocol that has changed; give any warnings.
 
     The data folder keeps its own copy of the record, so losing the other does not thaw the study.

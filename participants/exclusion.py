@@ -1,80 +1,152 @@
 """Leaving somebody out of the results, by hand or by the protocol's rules. The data stay."""
 
 from collections.abc import Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from contextlib import contextmanager
+from typing import Any
 
+from camstudy.core.errors import UserError
+from camstudy.participants.folder import DataFolder
 from camstudy.participants.journal import Event, add_events, now
 from camstudy.participants.sessions import DECISIONS, Quality, Session
+from camstudy.protocols.factors import matches, text_of
+from camstudy.protocols.protocol import Protocol
+from camstudy.protocols.settings import CatchRule, LateFramesRule, TooFastRule
 
-if TYPE_CHECKING:
-    from camstudy.protocols.loader import Protocol
+
+def exclude(folder: DataFolder, participant: str, reason: str) -> Session:
+    """Leave a person out and free their slot. Gives the session as it was."""
+    with _deciding(folder, participant) as session:
+        if (session.excluded_by, session.reason) != ("hand", reason):
+            _decide(session, excluded=True, by="hand", reason=reason)
+    return session
 
 
-def decide(session: Session, *, excluded: bool, by: str, reason: str) -> None:
+def include(folder: DataFolder, participant: str, reason: str) -> Session:
+    """Undo an exclusion. Gives the session as it was."""
+    with _deciding(folder, participant) as session:
+        if not session.excluded_by:
+            raise UserError(
+                f"`{participant}` is not excluded",
+                place=str(folder.path),
+                remedy="`camstudy status` lists who is.",
+            )
+        _decide(session, excluded=False, by="hand", reason=reason)
+    return session
+
+
+def exclude_by_rules(folder: DataFolder) -> dict[str, str]:
+    """Judge the finished sessions by the rules now in force. Gives the newly excluded, and why."""
+    with folder.locked():
+        kind = folder.main_kind()
+        sessions = folder.sessions(kind)
+        protocol = folder.current(kind, sessions).load()
+        if not protocol.definition.exclusion:
+            raise UserError(
+                "the protocol has no exclusion rules",
+                place=str(folder.path),
+                remedy="Add them under `exclusion`, and bring the new version here with "
+                "`camstudy freeze --amend WHY --data DIR`.",
+            )
+        judged = {
+            session.participant: apply_rules(session, protocol, session.events())
+            for session in sessions
+            if session.state == "finished"
+        }
+    return {participant: reason for participant, reason in judged.items() if reason}
+
+
+@contextmanager
+def _deciding(folder: DataFolder, participant: str) -> Iterator[Session]:
+    with folder.holding(folder.session(participant).participant), folder.locked():
+        session = folder.session(participant)
+        if session.progress == "withdrawn":
+            raise UserError(
+                f"`{participant}` has withdrawn, and has no data to leave out or bring back",
+                place=str(folder.path),
+                remedy="Their slot is already free.",
+            )
+        yield session
+
+
+def _decide(session: Session, *, excluded: bool, by: str, reason: str) -> None:
     """Record an exclusion or its undoing. Numbers order them: offline clocks may disagree."""
     number = 1 + max((event.get("number", 0) for event in session.decisions), default=0)
     event = {"event": "excluded" if excluded else "included", "time": now(), "number": number}
     add_events(session.path / DECISIONS, [event | {"by": by, "reason": reason}])
 
 
-def apply_rules(session: Session, protocol: "Protocol", events: list[Event]) -> str:
+def apply_rules(session: Session, protocol: Protocol, events: list[Event]) -> str:
     """Exclude a session that breaks a rule, and say why. An undoing by hand stands."""
     if session.excluded_by or any(event.get("by") == "rule" for event in session.decisions):
         return ""
     if reason := "; ".join(broken_rules(protocol, events)):
-        decide(session, excluded=True, by="rule", reason=reason)
+        _decide(session, excluded=True, by="rule", reason=reason)
     return reason
 
 
-def broken_rules(protocol: "Protocol", events: list[Event]) -> Iterator[str]:
+def broken_rules(protocol: Protocol, events: list[Event]) -> list[str]:
     """A reason for each of the protocol's rules that a session's trials break."""
     trials = [event for event in events if event["event"] == "trial" and not event.get("practice")]
+    groups = next((event.get("groups", {}) for event in events if event["event"] == "design"), {})
+    reasons = []
     for rule in protocol.definition.exclusion:
-        if reason := _judge(rule.model_dump(), trials):
-            yield reason
+        if isinstance(rule, CatchRule):
+            reasons.append(_catch(rule, trials, groups))
+        elif isinstance(rule, LateFramesRule):
+            reasons.append(_late_frames(rule, trials))
+        else:
+            reasons.append(_too_fast(rule, trials))
+    return [reason for reason in reasons if reason]
 
 
-def _judge(rule: Mapping[str, Any], trials: list[Event]) -> str:
-    chosen = [trial for trial in trials if _concerns(rule, trial)]
-    if rule["rule"] == "catch":
-        marks = [m for trial in chosen if (m := trial["result"].get("correct")) is not None]
-        if marks and sum(marks) / len(marks) < rule["min_correct"]:
-            needed = _percent(rule["min_correct"])
-            return f"catch trials: {sum(marks)} of {len(marks)} correct, under {needed}"
+def _catch(rule: CatchRule, trials: list[Event], groups: Mapping[str, Any]) -> str:
+    marks = [
+        trial["result"]["correct"]
+        for trial in trials
+        if trial["part"] == rule.part
+        and matches({**groups, **trial.get("levels", {})}, rule.where)
+        and trial["result"].get("correct") is not None
+    ]
+    if not marks or sum(marks) / len(marks) >= rule.min_correct:
         return ""
-    if rule["rule"] == "late_frames":
-        quality = Quality()
-        for trial in chosen:
-            quality.add(trial)
-        what, count, total = "late frames", quality.late_frames, quality.frames
-    else:
-        times_s = [t for trial in chosen if (t := trial["result"].get("rt_s")) is not None]
-        what = f"answers faster than {rule['rt_s']:g} s"
-        count, total = sum(time_s < rule["rt_s"] for time_s in times_s), len(times_s)
-    if total and count / total > rule["max_share"]:
-        return f"{what}: {count} of {total}, over {_percent(rule['max_share'])}"
-    return ""
+    return f"catch trials: {sum(marks)} of {len(marks)} correct, under {_percent(rule.min_correct)}"
 
 
-def _concerns(rule: Mapping[str, Any], trial: Event) -> bool:
-    levels = trial.get("levels", {})
-    return rule.get("part") in (None, trial["part"]) and all(
-        levels.get(factor) in (wanted if isinstance(wanted, list | tuple) else [wanted])
-        for factor, wanted in (rule.get("where") or {}).items()
-    )
+def _late_frames(rule: LateFramesRule, trials: list[Event]) -> str:
+    quality = Quality()
+    for trial in trials:
+        quality.add(trial)
+    return _over("late frames", quality.late_frames, quality.frames, rule.max_share)
+
+
+def _too_fast(rule: TooFastRule, trials: list[Event]) -> str:
+    times_s = [
+        trial["result"].get("rt_s") for trial in trials if rule.part in (None, trial["part"])
+    ]
+    fast = sum(time_s is not None and time_s < rule.rt_s for time_s in times_s)
+    return _over(f"trials answered in under {rule.rt_s:g} s", fast, len(times_s), rule.max_share)
+
+
+def _over(what: str, count: int, total: int, max_share: float) -> str:
+    if not total or count / total <= max_share:
+        return ""
+    return f"{what}: {count} of {total}, over {_percent(max_share)}"
 
 
 def describe_rule(rule: Mapping[str, Any]) -> str:
-    """A rule in words, for the preregistration."""
-    scope = f" in the part {rule['part']}" if rule.get("part") else ""
-    if where := rule.get("where"):
-        scope += " where " + " and ".join(f"{name} is {level}" for name, level in where.items())
+    """A rule, given as plain data, in a sentence."""
+    scope = f" in “{rule['part']}”" if rule.get("part") else ""
+    wanted = [
+        f"{name} is {' or '.join(map(text_of, level if isinstance(level, list) else [level]))}"
+        for name, level in rule.get("where", {}).items()
+    ]
+    scope += f" where {' and '.join(wanted)}" if wanted else ""
     if rule["rule"] == "catch":
         return f"Fewer than {_percent(rule['min_correct'])} of the trials{scope} are correct."
     share = _percent(rule["max_share"])
     if rule["rule"] == "late_frames":
-        return f"More than {share} of the frames{scope} are late."
-    return f"More than {share} of the answers{scope} come in under {rule['rt_s']:g} s."
+        return f"More than {share} of the frames are late."
+    return f"More than {share} of the trials{scope} are answered in under {rule['rt_s']:g} s."
 
 
 def _percent(share: float) -> str:

@@ -12,6 +12,8 @@ from camstudy.participants.sessions import KINDS, Kind, Session, read_session
 from camstudy.participants.versions import MANIFEST, NAME_DIGITS, Version, stored_versions
 
 DESCRIPTION = "camstudy.json"
+RECORDS = "records"
+"""The data folder inside an export."""
 WORKING = ".working"
 """Locks and reserved space: nothing of the record."""
 
@@ -26,18 +28,23 @@ _LOCK_WAIT_S = 120
 class DataFolder:
     """The records of one study. Reading changes nothing, and needs no right to write."""
 
-    def __init__(self, path: Path, study: str) -> None:
+    def __init__(self, path: Path, study: str, exported: bool = False) -> None:
         self.path = path
         self.study = study
         """The protocol's name."""
+        self.exported = exported
+        """Whether these are the records of an export, which can only be read."""
         self.protocols = path / "protocols"
         self._versions: dict[str, Version] = {}
 
     @classmethod
     def open(cls, path: Path) -> "DataFolder":
-        """An existing data folder."""
+        """An existing data folder, or the records of an export."""
+        if (path / "dataset_description.json").is_file() and (path / RECORDS).is_dir():
+            path /= RECORDS
         if (path / DESCRIPTION).is_file():
-            return cls(path, read_document(path / DESCRIPTION, study=str)["study"])
+            description = read_document(path / DESCRIPTION, study=str)
+            return cls(path, description["study"], description.get("exported", False))
         near = [*path.glob(f"*/{DESCRIPTION}"), *(up / DESCRIPTION for up in path.parents)]
         meant = next((file.parent for file in near if file.is_file()), None)
         raise UserError(
@@ -53,13 +60,27 @@ class DataFolder:
         """The data folder of a study, begun if it is not there."""
         if path.exists() and not path.is_dir():
             raise UserError("this is a file", place=str(path), remedy="Name a folder for the data.")
-        if not (path / DESCRIPTION).exists():
+        if not (path / DESCRIPTION).exists() and not (path / RECORDS / DESCRIPTION).exists():
             with cls(path, study).locked():
                 if not (path / DESCRIPTION).exists():
-                    write_document(path / DESCRIPTION, {"study": study, "about": _ABOUT})
+                    cls(path, study).describe()
         folder = cls.open(path)
         folder.check_study(study)
         return folder
+
+    def describe(self) -> None:
+        """Write the file that says what this folder is."""
+        description = {"study": self.study, "exported": self.exported, "about": _ABOUT}
+        write_document(self.path / DESCRIPTION, description)
+
+    def check_original(self) -> None:
+        """Refuse an export, whose tables would no longer agree with its records."""
+        if self.exported:
+            raise UserError(
+                "this is an export, which can only be read",
+                place=str(self.path.parent),
+                remedy="Use the data folder that it was made from, then export again.",
+            )
 
     def check_study(self, study: str) -> None:
         """Refuse the records of another study."""
@@ -84,7 +105,7 @@ class DataFolder:
         found = [read_session(path, k) for k, path in self.places() if kind in (None, k)]
         return sorted(
             (session for session in found if session.header or not session.blank),
-            key=lambda s: (KINDS.index(s.kind), s.slot is None, s.slot, s.started, s.participant),
+            key=lambda s: (KINDS.index(s.kind), s.slot is None, s.slot, s.seniority),
         )
 
     def sessions(self, kind: Kind | None = None) -> list[Session]:
@@ -148,7 +169,7 @@ class DataFolder:
         known = self.scan(kind) if sessions is None else sessions
         run = [s for s in known if s.protocol and s.kind == kind]
         if run:
-            return self.version(max(run, key=lambda s: (not s.blank, s.started)).protocol)
+            return self.version(max(run, key=lambda s: (not s.blank, s.seniority)).protocol)
         if stored := self.versions():
             return stored[-1]
         raise UserError(
@@ -177,6 +198,7 @@ class DataFolder:
     def _lock(self, name: str, wait_s: float, refusal: str) -> Iterator[None]:
         from filelock import FileLock, Timeout
 
+        self.check_original()
         (self.path / WORKING).mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.path / WORKING / f"{name}.lock")
         try:

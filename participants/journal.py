@@ -18,7 +18,7 @@ from camstudy.core.files import read_bytes, sync_folder, write_atomic
 LIMIT_MB = 500
 
 Event = dict[str, Any]
-"""One line: ``event`` names what happened, and ``time`` says when."""
+"""One line: ``event`` names what happened, and ``time`` says when, except in an export."""
 
 _NEEDS: dict[str, dict[str, type]] = {
     "session": {"format": int, "uid": str, "participant": str, "kind": str, "protocol": str},
@@ -132,7 +132,7 @@ def _event(line: bytes) -> Event:
     if not isinstance(event, dict) or not isinstance(event.get("event"), str):
         raise ValueError("it names no `event`")
     for name, kind in ({"time": str} | _NEEDS.get(event["event"], {})).items():
-        if not isinstance(event.get(name), kind):
+        if not isinstance(event.get(name, "" if name == "time" else None), kind):
             raise ValueError(f"its `{name}` is missing or of the wrong type")
     return event
 

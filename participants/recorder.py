@@ -7,7 +7,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from camstudy.core.errors import UserError
 from camstudy.core.files import sync_folder, write_atomic
@@ -21,16 +21,14 @@ from camstudy.participants.journal import Event, append_line, encode, now, read_
 from camstudy.participants.reserve import SIZES_MB, Reserve
 from camstudy.participants.sessions import JOURNAL, Kind, Session, read_session
 from camstudy.participants.versions import store_version
-
-if TYPE_CHECKING:
-    from camstudy.protocols.snapshot import Snapshot
+from camstudy.protocols.snapshot import Snapshot
 
 
 class Recorder:
     """An open session. What ``append`` has returned from is on the disk."""
 
     def __init__(
-        self, folder: DataFolder, snapshot: "Snapshot", participant: str, kind: Kind
+        self, folder: DataFolder, snapshot: Snapshot, participant: str, kind: Kind
     ) -> None:
         self.participant = participant
         self.kind = kind
@@ -198,7 +196,7 @@ class Recorder:
 @contextmanager
 def open_session(
     folder: Path,
-    snapshot: "Snapshot",
+    snapshot: Snapshot,
     participant: str,
     kind: Kind,
     *,

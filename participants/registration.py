@@ -2,13 +2,11 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 from camstudy.core.errors import UserError
 from camstudy.participants.journal import read_journal
-
-if TYPE_CHECKING:
-    from camstudy.protocols.loader import Protocol
+from camstudy.protocols.loader import shipped
+from camstudy.protocols.protocol import Protocol
 
 REGISTRATION = "freeze.jsonl"
 """Its name in a data folder. Beside a protocol it is ``NAME.freeze.jsonl``."""
@@ -18,6 +16,8 @@ REGISTRATION = "freeze.jsonl"
 class Entry:
     """A freeze, or an amendment."""
 
+    number: int
+    """0 for the freeze."""
     time: str
     hash: str
     reason: str
@@ -32,19 +32,19 @@ def read_entries(path: Path) -> list[Entry]:
     """The entries of a record, oldest first."""
     events = [e for e in read_journal(path).whole() if e["event"] in ("frozen", "amended")]
     try:
-        return [
-            Entry(e["time"], e["hash"], e["reason"], e["changed"], e["pieces"])
-            for e in sorted(events, key=lambda e: (e["number"], e["time"]))
-        ]
+        # Stations that each froze the same protocol have made one entry, dated by the first.
+        first: dict[tuple[int, str], Entry] = {}
+        for e in sorted(events, key=lambda e: (e["number"], e["time"])):
+            entry = Entry(e["number"], e["time"], e["hash"], e["reason"], e["changed"], e["pieces"])
+            first.setdefault((entry.number, entry.hash), entry)
+        return list(first.values())
     except (KeyError, TypeError):
         remedy = "Put the file back from a backup."
         raise UserError("this record is damaged", place=str(path), remedy=remedy) from None
 
 
-def beside(protocol: "Protocol", ending: str = REGISTRATION) -> Path:
+def beside(protocol: Protocol, ending: str = REGISTRATION) -> Path:
     """Where a protocol's record goes: next to it, or for a shipped study in the current folder."""
-    import camstudy.protocols
-
-    path = Path(protocol.path)
-    shipped = path.resolve().parent == Path(camstudy.protocols.__file__).resolve().parent
-    return (Path() if shipped else path.parent) / f"{path.stem}.{ending}"
+    path = protocol.path
+    ours = path.resolve() in [study.resolve() for study in shipped().values()]
+    return (Path() if ours else path.parent) / f"{path.stem}.{ending}"

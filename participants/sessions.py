@@ -59,6 +59,7 @@ class Session:
     station: str | None = None
     slot: int | None = None
     started: str = ""
+    """Empty in an export."""
     progress: Progress = "unfinished"
     """How far it got, whether or not it is excluded."""
     reason: str = ""
@@ -87,6 +88,11 @@ class Session:
         """Whether its slot is kept from the next person."""
         return self.slot is not None and self.state in ("finished", "unfinished")
 
+    @property
+    def seniority(self) -> tuple[str, int]:
+        """Sorts sessions by their start. An export has no times, and numbers them instead."""
+        return self.started, self.header.get("sequence", 0)
+
     def events(self) -> list[Event]:
         """Its journal. Of a damaged session that is excluded, the lines that can be read."""
         if self.progress == "withdrawn":
@@ -111,7 +117,7 @@ def read_session(path: Path, kind: Kind) -> Session:
     """Sum up a session's folder. Damage is noted in the summary, not raised."""
     session = Session(path, path.name, kind)
     if (path / MARKER).exists():
-        marker = read_document(path / MARKER, uid=str, time=str)
+        marker = read_document(path / MARKER, uid=str)
         session.uid, session.progress, session.blank = marker["uid"], "withdrawn", False
         return session
     journal, decisions = read_journal(path / JOURNAL), read_journal(path / DECISIONS)
@@ -121,7 +127,9 @@ def read_session(path: Path, kind: Kind) -> Session:
         try:
             _take_in(session, event)
         except (TypeError, AttributeError):
-            damage.append(_unsound(path, f"the `{event['event']}` at {event['time']} is damaged"))
+            damage.append(
+                _unsound(path, f"a `{event['event']}` line has a value of the wrong type")
+            )
     if journal.events and not session.header:
         damage.append(_unsound(path, "the first line, which names the session, is missing"))
     elif sum(event["event"] == "session" for event in journal.events) > 1:
@@ -130,7 +138,9 @@ def read_session(path: Path, kind: Kind) -> Session:
         damage.append(_unsound(path, f"this {session.header['kind']} session is among the {kind}"))
     if damage:
         session.damage, session.blank = damage[0], False
-    session.decisions = sorted(decisions.events, key=lambda e: (e.get("number", 0), e["time"]))
+    session.decisions = sorted(
+        decisions.events, key=lambda event: (event.get("number", 0), event.get("time", ""))
+    )
     if session.decisions and (last := session.decisions[-1])["event"] == "excluded":
         session.excluded_by, session.reason = last.get("by", "hand"), last.get("reason", "")
     return session
@@ -141,7 +151,7 @@ def _take_in(session: Session, event: Event) -> None:
     session.blank &= name in _BOOKKEEPING
     if name == "session":
         check_format(event["format"], str(session.path / JOURNAL))
-        session.header, session.started = event, event["time"]
+        session.header, session.started = event, event.get("time", "")
         session.uid, session.protocol = event["uid"], event["protocol"]
         session.station = event.get("station")
     elif name == "trial" and not event.get("practice"):

@@ -3,15 +3,13 @@
 from collections import Counter
 from collections.abc import Mapping, Sequence
 from itertools import permutations
-from typing import TYPE_CHECKING
 
 from camstudy.core.errors import UserError, suggest
 from camstudy.participants.documents import read_document, write_document
 from camstudy.participants.folder import DataFolder
 from camstudy.participants.sessions import Session
-
-if TYPE_CHECKING:
-    from camstudy.protocols.loader import Protocol
+from camstudy.protocols.protocol import Protocol
+from camstudy.protocols.schedule import orders
 
 STATION = "station.json"
 _MOST_STATIONS_PERMUTED = 5
@@ -45,10 +43,8 @@ def deal(orders: Sequence[Mapping[str, str]], stations: Sequence[str]) -> list[s
     return dealt
 
 
-def owners(protocol: "Protocol", slots: int | None = None) -> dict[int, str | None]:
+def owners(protocol: Protocol, slots: int | None = None) -> dict[int, str | None]:
     """The station of each slot; ``None`` throughout if the protocol names no stations."""
-    from camstudy.protocols.schedule import orders
-
     stations = list(protocol.definition.stations)
     numbers = range(1, (slots or protocol.slots) + 1)
     if not stations:
@@ -57,7 +53,7 @@ def owners(protocol: "Protocol", slots: int | None = None) -> dict[int, str | No
     return dict(zip(numbers, deal(designs, stations), strict=False))
 
 
-def free_slots(protocol: "Protocol", sessions: list[Session], station: str | None) -> list[int]:
+def free_slots(protocol: Protocol, sessions: list[Session], station: str | None) -> list[int]:
     """The planned slots that nobody holds, of one station or of all."""
     held = {session.slot for session in sessions if session.holds_slot}
     return [
@@ -67,7 +63,7 @@ def free_slots(protocol: "Protocol", sessions: list[Session], station: str | Non
     ]
 
 
-def next_slot(protocol: "Protocol", sessions: list[Session], station: str | None) -> int:
+def next_slot(protocol: Protocol, sessions: list[Session], station: str | None) -> int:
     """The lowest free slot, so that a replacement comes before a new order is begun."""
     if free := free_slots(protocol, sessions, station):
         return free[0]
@@ -102,7 +98,7 @@ def remembered_station(folder: DataFolder) -> str | None:
     return str(read_document(path, station=str)["station"]) if path.exists() else None
 
 
-def settle_station(folder: DataFolder, protocol: "Protocol", given: str | None) -> str | None:
+def settle_station(folder: DataFolder, protocol: Protocol, given: str | None) -> str | None:
     """The station of a real session. The folder remembers it from the first one on."""
     stations = list(protocol.definition.stations)
     known = remembered_station(folder)
@@ -127,7 +123,7 @@ def settle_station(folder: DataFolder, protocol: "Protocol", given: str | None) 
     return station
 
 
-def check_station(protocol: "Protocol", station: str | None) -> str | None:
+def check_station(protocol: Protocol, station: str | None) -> str | None:
     """Refuse a station that the protocol does not name."""
     stations = list(protocol.definition.stations)
     if station is None or station in stations:

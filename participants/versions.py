@@ -13,16 +13,15 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from camstudy.core.errors import UserError, raise_all
 from camstudy.core.files import sha256_of, sync_folder
 from camstudy.core.params import Files
 from camstudy.participants.documents import read_document, write_document
-
-if TYPE_CHECKING:
-    from camstudy.protocols.loader import Protocol
-    from camstudy.protocols.snapshot import Snapshot
+from camstudy.protocols.loader import load_protocol
+from camstudy.protocols.protocol import Protocol
+from camstudy.protocols.snapshot import Snapshot
 
 MANIFEST = "version.json"
 NAME_DIGITS = 16
@@ -70,14 +69,12 @@ class Version:
         copies = {digest: self.file(name) for digest, name in self._origins.items()}
         return StoredFiles(self.path.parent, copies=copies)
 
-    def load(self) -> "Protocol":
+    def load(self) -> Protocol:
         """The protocol. None of its plug-ins is run."""
         return self._protocol
 
     @cached_property
-    def _protocol(self) -> "Protocol":
-        from camstudy.protocols.loader import load_protocol
-
+    def _protocol(self) -> Protocol:
         self.verify(name for name in self.files if self.file(name) == self.path)
         return load_protocol(self.path, files=self.locator())
 
@@ -125,12 +122,12 @@ def layout(protocol: Path, paths: Iterable[Path]) -> dict[Path, str]:
     return names | {path: f"_absolute/{name}" for path, name in far.items()}
 
 
-def store_version(root: Path, snapshot: "Snapshot") -> None:
+def store_version(root: Path, snapshot: Snapshot) -> None:
     """Keep a protocol and its files. The manifest comes last: without it there is no version."""
     folder = root / snapshot.hash[:NAME_DIGITS]
     if (folder / MANIFEST).exists():
         return
-    main = Path(snapshot.protocol.path).absolute()
+    main = snapshot.protocol.path.absolute()
     names = layout(main, snapshot.files)
     hashes = {path: snapshot.files.get(path) or sha256_of(path) for path in names}
     _copy_all(root, folder, [(path, name, hashes[path]) for path, name in names.items()])

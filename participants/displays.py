@@ -1,0 +1,30 @@
+"""The displays that a session was shown on, in words that two alike screens share."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from camstudy.participants.sessions import Session
+
+_USUAL_HZ = (30, 50, 60, 75, 85, 90, 100, 120, 144, 165, 240, 360)
+_ALIKE = 0.03
+"""A measured rate within this share of a usual one is that one."""
+
+
+def displays_of(session: Session) -> list[str]:
+    """A line for each display of a session's sittings."""
+    described = (_describe(sitting.get("display") or {}) for sitting in session.sittings)
+    return [line for line in dict.fromkeys(described) if line]
+
+
+def _describe(display: Mapping[str, Any]) -> str:
+    words = []
+    if display.get("width_px") and display.get("height_px"):
+        words.append(f"{display['width_px']}×{display['height_px']}")
+    if rate_hz := display.get("refresh_hz"):
+        usual = (usual for usual in _USUAL_HZ if abs(rate_hz / usual - 1) <= _ALIKE)
+        words.append(f"{next(usual, round(rate_hz))} Hz")
+    if fov_deg := display.get("fov_deg"):
+        words.append(f"{fov_deg:.0f}° field of view")
+    if quality := display.get("quality"):
+        words.append(f"{quality} quality")
+    return ", ".join(words)

@@ -1,0 +1,73 @@
+"""Freezing a protocol, and amending it."""
+
+import hashlib
+import json
+from typing import Any
+
+import camstudy
+from camstudy.core.errors import UserError
+from camstudy.participants.folder import DataFolder
+from camstudy.participants.journal import add_events, now, read_journal
+from camstudy.participants.registration import REGISTRATION, Entry, beside, read_entries
+from camstudy.participants.versions import layout, store_version
+from camstudy.protocols.snapshot import Snapshot
+
+
+def freeze(
+    snapshot: Snapshot, amendment: str | None = None, folder: DataFolder | None = None
+) -> tuple[list[Entry], bool]:
+    """Register a protocol as it is now. Gives the whole record, and whether it has grown.
+
+    A data folder that is given gets the record and this version, which is then the one in force.
+    """
+    record = beside(snapshot.protocol)
+    if folder:
+        folder.check_original()
+        folder.check_study(snapshot.protocol.name)
+        add_events(record, read_journal(folder.path / REGISTRATION).whole())
+    entries = read_entries(record)
+    is_new = not entries or entries[-1].hash != snapshot.hash
+    if is_new:
+        add_events(record, [_entry(snapshot, entries, amendment)])
+    if folder:
+        with folder.locked():
+            store_version(folder.protocols, snapshot)
+            add_events(folder.path / REGISTRATION, read_journal(record).whole())
+    return read_entries(record), is_new
+
+
+def _entry(snapshot: Snapshot, entries: list[Entry], amendment: str | None) -> dict[str, Any]:
+    pieces, place = pieces_of(snapshot), str(snapshot.protocol.path)
+    before = entries[-1].pieces if entries else pieces
+    changed = [name for name in pieces | before if pieces.get(name) != before.get(name)]
+    if not entries and amendment is not None:
+        remedy = "Freeze it first, without --amend."
+        raise UserError("this protocol has not been frozen", place=place, remedy=remedy)
+    if entries and not (amendment or "").strip():
+        raise UserError(
+            f"this was frozen on {entries[0].time[:10]}, and has changed: "
+            + (", ".join(changed) or "the order of its sections"),
+            place=place,
+            remedy='Undo the change, or record it with --amend "why".',
+        )
+    return {
+        "event": "amended" if entries else "frozen",
+        "time": now(),
+        "number": entries[-1].number + 1 if entries else 0,
+        "hash": snapshot.hash,
+        "reason": (amendment or "").strip(),
+        "changed": changed,
+        "pieces": pieces,
+        "camstudy": camstudy.__version__,
+    }
+
+
+def pieces_of(snapshot: Snapshot) -> dict[str, str]:
+    """The SHA-256 of each section of a protocol, the analysis plan among them, and of each file."""
+    protocol = snapshot.protocol
+    names = layout(protocol.path.absolute(), snapshot.files)
+    sections = {
+        key: hashlib.sha256(json.dumps(value, separators=(",", ":")).encode()).hexdigest()
+        for key, value in protocol.document.data.items()
+    }
+    return sections | {f"file {names[path]}": sha for path, sha in snapshot.files.items()}

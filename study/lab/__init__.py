@@ -1,0 +1,1 @@
+"""Running a lab: the roster, the preregistration and the export."""
