@@ -10,7 +10,7 @@ uniform vec4 values[11];  // The rows of the projection, and then:
 #define HAZE_PER_M values[10].x
 #define HAZE_START_M values[10].y
 
-varying vec4 shade;
+centroid varying vec4 shade;  // Else it is carried past a thin triangle, and edges sparkle.
 #ifdef TEXTURE
 varying vec2 spot;
 #endif

@@ -1,0 +1,83 @@
+"""An image file as a stimulus."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Self
+
+from pydantic import Field, field_validator, model_validator
+
+from camstudy.core.errors import UserError
+from camstudy.core.params import InputFile, mistake
+from camstudy.stimuli.controls import Controls
+from camstudy.stimuli.scene import Scene
+from camstudy.stimuli.scenes._flat import SLACK_S, FlatParams
+
+if TYPE_CHECKING:
+    from camstudy.stimuli.geometry.model import Picture
+
+
+class ImageParams(FlatParams):
+    file: InputFile = Field(description="An image: PNG, JPEG, WebP, TIFF, BMP or GIF.")
+    event_s: float | None = Field(
+        None, gt=0, description="For `detect`: when the change happens, or would."
+    )
+    changes_to: InputFile | None = Field(
+        None, description="An image that takes the first one's place at `event_s`."
+    )
+
+    @field_validator("file", "changes_to")
+    @classmethod
+    def _readable(cls, file: Path | None) -> Path | None:
+        if file and (error := _fault(file, file.stat().st_mtime_ns)):
+            raise mistake(f"{file.name}: {error.message}", error.remedy)
+        return file
+
+    @model_validator(mode="after")
+    def _timed(self) -> Self:
+        if self.changes_to and self.event_s is None:
+            raise mistake("`changes_to` needs `event_s`", "Say when the image changes.")
+        return self
+
+
+class ImageScene(Scene):
+    """Shows an image, as large as fits, for the part's `until.time_s`. It needs no camera."""
+
+    kind = "image"
+    Params = ImageParams
+    params: ImageParams
+
+    def __init__(self, params: ImageParams, seed: int) -> None:
+        super().__init__(params, seed)
+        self._t_s = 0.0
+        self._pictures: list[Picture] = []
+
+    def step(self, dt_s: float, controls: Controls) -> None:
+        self._t_s += dt_s
+        event_s = self.params.event_s
+        self.marks = int(event_s is not None and self._t_s + SLACK_S >= event_s)
+
+    def picture(self) -> Picture:
+        if not self._pictures:
+            files = self.params.file, self.params.changes_to
+            self._pictures = [self._read(file) for file in files if file]
+        return self._pictures[-1 if self.marks else 0]
+
+    def _read(self, file: Path) -> Picture:
+        from camstudy.stimuli.geometry.model import Picture
+        from camstudy.stimuli.media.images import flattened, read_image
+
+        background = self.params.background
+        return Picture(flattened(read_image(file), background), background)
+
+
+@lru_cache(maxsize=4096)
+def _fault(file: Path, stamp: int) -> UserError | None:
+    from camstudy.stimuli.media.images import read_image
+
+    try:
+        read_image(file)
+    except UserError as error:
+        return error
+    return None
