@@ -140,7 +140,9 @@ class _Reader:
         if self.options.rate_hz:
             return np.arange(len(self.table), dtype=float) / self.options.rate_hz
         times = self._numbers("time")
-        return (times - times[0]) * (self.options.time_unit_s or self.found["time"].unit or 1.0)
+        return (times - float(times[0])) * (
+            self.options.time_unit_s or self.found["time"].unit or 1.0
+        )
 
     def distinct(self, times_s: Array) -> Any:
         """Which rows to keep: trackers now and then give one time twice."""

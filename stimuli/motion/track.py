@@ -19,7 +19,8 @@ def quaternions_of(rotations: Array) -> Array:
     """Rotation matrices as rows of w, x, y, z."""
     from scipy.spatial.transform import Rotation
 
-    return np.roll(Rotation.from_matrix(rotations).as_quat(), 1, axis=1)
+    quaternions: Array = Rotation.from_matrix(rotations).as_quat()
+    return np.roll(quaternions, 1, axis=1)
 
 
 class Track:
