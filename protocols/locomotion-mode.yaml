@@ -1,0 +1,103 @@
+format: 1
+name: locomotion-mode
+title: Telling walking, running and sprinting from camera motion
+description: >-
+  Can people name the mode of locomotion from the gait camera's motion alone?
+  A replication of Experiment 1 of Terziman et al.
+seed: 1
+slots: 12
+display: {fov_deg: 60}
+safety:
+  sickness: {points: 7, stop_at: 5}
+
+flow:
+  # Put the wording that your ethics board approved in place of this.
+  - consent: |
+      This study is about how camera motion in a virtual room is perceived. You will watch short clips and answer a question about each. It takes about 12 minutes.
+
+      Moving pictures make some people dizzy or sick. You may stop at any time, without giving a reason: the End key stops the study at once.
+
+      Your answers and the keys or controls that you use are stored under a code, not under your name.
+  - questionnaire: about-you
+    title: About you
+    items:
+      - {id: age, type: number, prompt: "How old are you, in years?", min: 18, max: 99, whole: true, required: false}
+      - id: sex
+        type: choice
+        prompt: What is your sex?
+        options: {female: Female, male: Male, other: Another, unsaid: I prefer not to say}
+      - id: gaming
+        type: choice
+        prompt: How often do you play first-person video games?
+        options: {never: Never, yearly: A few times a year, monthly: Monthly, weekly: Weekly or more}
+    simulate: {ratings: {age: 28}, spread: 5}
+  - title: Your task
+    instructions: |
+      Each clip takes you through a museum, seen through the eyes of someone on foot. Watch it to the end, then say whether you were walking, running or sprinting.
+
+      - Press 1, 2 or 3 to choose, then Enter. If you are unsure, go by your impression.
+      - Press Space at any time to get a break after the clip.
+
+      First come three clips for practice.
+  # Practice teaches the keys. It names no right answer, since the question is what people see untaught.
+  - part: practice
+    practice: true
+    task: identify
+    scene: museum
+    camera: {kind: gait, mode: $mode, ratio: 0.6}
+    until: {distance_m: 10}
+    factors:
+      mode: [walk, run, sprint]
+    ask:
+      prompt: How were you moving?
+      options: {walk: Walking, run: Running, sprint: Sprinting}
+  - instructions: That was the practice. The study begins now.
+  - part: modes
+    task: identify
+    scene: museum
+    camera: {kind: gait, mode: $mode, ratio: $ratio}
+    until: {distance_m: 10}
+    factors:
+      mode: [walk, run, sprint]
+      ratio: [0.25, 0.5, 0.75]
+    repeats: 4
+    after:
+      18: [{break: You are half way. Rest for as long as you like.}]
+    ask:
+      prompt: How were you moving?
+      options: {walk: Walking, run: Running, sprint: Sprinting}
+      correct: $mode
+    # Made-up people, to try the analysis on. These numbers are not findings.
+    simulate:
+      accuracy: 0.6
+      spread: 0.5
+      bias: {walk: 2}
+      when:
+        - {where: {mode: walk}, accuracy: 0.8}
+  - questionnaire: closing
+    title: Nearly done
+    items:
+      - {id: cues, type: text, prompt: "What did you go by to tell the three apart?"}
+      - {id: comments, type: text, prompt: "Is there anything else that you would like to tell us?"}
+
+analysis:
+  - kind: accuracy
+    title: Accuracy by mode
+    part: modes
+    by: mode
+    published:
+      source: Terziman et al., Experiment 1
+      rows:
+        - {mode: walk, mean: 0.95, sd: 0.11}
+        - {mode: run, mean: 0.26, sd: 0.20}
+        - {mode: sprint, mean: 0.34, sd: 0.23}
+  - {kind: confusion, title: Which mode was named for which, part: modes}
+  # Someone who always says "walk" is always right about walking. These two allow for that.
+  - {kind: shares, title: How often each answer was given, part: modes}
+  - {kind: balanced_accuracy, title: Balanced accuracy against one third, part: modes, chance: 1/3, tail: greater}
+  - {kind: pairwise, title: Accuracy compared between modes, part: modes, value: correct, within: mode, correction: bonferroni}
+  - {kind: accuracy, title: Accuracy by mode and ratio, part: modes, by: [mode, ratio], grid: true}
+  - {kind: descriptives, title: Response time, part: modes, value: rt_s, by: mode, summary: median}
+  - {kind: descriptives, title: Participants' age, part: about-you, value: age}
+  - {kind: shares, title: Participants' sex, part: about-you, value: sex}
+  - {kind: shares, title: Participants' gaming, part: about-you, value: gaming}
