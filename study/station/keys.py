@@ -1,0 +1,47 @@
+"""The names of keys, whatever the layout and the state of NumLock.
+
+Symbols are X11's keysyms, which pyglet uses on every system. Positions are PC scan codes.
+"""
+
+from string import ascii_lowercase, digits
+
+_SYMBOLS = {
+    0xFF0D: "enter",
+    0xFF8D: "enter",
+    0x0020: "space",
+    0xFF1B: "escape",
+    0xFF08: "backspace",
+    0xFF09: "tab",
+    0xFF57: "end",
+    0xFF51: "left",
+    0xFF52: "up",
+    0xFF53: "right",
+    0xFF54: "down",
+    **{ord(character): character for character in digits + ascii_lowercase},
+    **{0xFFB0 + number: str(number) for number in range(10)},
+    **{0xFFBD + number: f"f{number}" for number in range(1, 13)},
+}
+_MODIFIERS = {*range(0xFFE1, 0xFFEF), *range(0xFE01, 0xFE14), 0xFF7E, 0xFF7F}
+
+
+def _row(first: int, names: str) -> dict[int, str]:
+    return dict(enumerate(names, first))
+
+
+_DIGIT_AT = _row(2, "1234567890") | _row(71, "789") | _row(75, "456") | _row(79, "1230")
+_LETTER_AT = _row(16, "qwertyuiop") | _row(30, "asdfghjkl") | _row(44, "zxcvbnm")
+
+
+def key_name(symbol: int, position: int | None = None) -> str:
+    """The name of a key in an ``Event``; empty for Shift, Alt, NumLock and the like.
+
+    Digits go by position: AZERTY's top row types accents, and without NumLock the keypad's 1 says
+    that it is End, which would stop the session. Keys of other alphabets are named as on QWERTY.
+    """
+    if position in _DIGIT_AT:
+        return _DIGIT_AT[position]
+    if symbol in _MODIFIERS:
+        return ""
+    if symbol in _SYMBOLS or symbol < 0x100 or position is None:
+        return _SYMBOLS.get(symbol, "other")
+    return _LETTER_AT.get(position, "other")
