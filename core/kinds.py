@@ -94,6 +94,11 @@ class Registry(Generic[K]):
         """Register a plug-in's kind."""
         self._added[cls.kind] = cls
 
+    def plugged_in(self) -> list[type[K]]:
+        """The kinds in use that did not ship with camstudy."""
+        in_use = {**self._loaded, **self._added}.values()
+        return [cls for cls in in_use if not cls.__module__.startswith(f"{self._package}.")]
+
     @contextmanager
     def scope(self) -> Iterator[None]:
         """Forget, on leaving, the kinds that were added inside."""

@@ -7,13 +7,14 @@ from camstudy.core.documents import Where
 from camstudy.core.errors import UserError, each, suggest
 from camstudy.protocols.behaviour import Simulate
 from camstudy.protocols.crossing import Crossing
-from camstudy.protocols.factors import text_of
-from camstudy.protocols.format import AnyStep
+from camstudy.protocols.factors import matches, text_of
+from camstudy.protocols.format import AnyStep, Order
 from camstudy.protocols.parts import Part
 from camstudy.protocols.protocol import Protocol
 from camstudy.protocols.settings import CatchRule
-from camstudy.protocols.steps import Consent, Questionnaire, Reveal
-from camstudy.protocols.variables import substitute
+from camstudy.protocols.steps import Consent, Instructions, Questionnaire, Reveal
+from camstudy.protocols.strings import Strings
+from camstudy.protocols.variables import fill_in, names_in, substitute
 
 Known = Mapping[str, list[Any]]
 Errors = Iterator[UserError]
@@ -36,7 +37,7 @@ class _Checker:
             yield from self.match(step.only, self.groups, (*where, "only"))
             if isinstance(step, Part):
                 yield from self.part(self.protocol.crossings[step.part])
-            else:
+            elif not isinstance(step, Order):
                 yield from self.screens(step, where, earlier)
             if isinstance(step, Part | Questionnaire):
                 name = step.part if isinstance(step, Part) else step.questionnaire
@@ -44,6 +45,7 @@ class _Checker:
                     message = f"two parts or questionnaires are named `{name}`"
                     yield self.error(where, message, "Give each its own name.")
                 earlier[name] = step
+        yield from self.strings()
         parts = self.protocol.crossings
         for i, rule in enumerate(self.protocol.definition.exclusion):
             if (name := getattr(rule, "part", "")) and name not in parts:
@@ -53,9 +55,8 @@ class _Checker:
                 yield from self.match(rule.where, parts[name].levels, ("exclusion", i, "where"))
 
     def screens(self, step: AnyStep, where: Where, earlier: Mapping[str, AnyStep]) -> Errors:
-        if isinstance(step, Consent) and (earlier or len(where) > 2 or step.only):
-            remedy = "Put it in `flow` itself, before any part or questionnaire, with no `only`."
-            yield self.error(where, "consent must come before any data is collected", remedy)
+        if isinstance(step, Consent):
+            yield from self.consent(where)
         crossing = self.protocol.host(where)
         key = "of_part" if isinstance(step, Reveal) else "each"
         if name := getattr(step, key, None):
@@ -75,14 +76,37 @@ class _Checker:
                 if item.id in known:
                     message = f"`{item.id}` is also the name of a factor"
                     yield self.error((*where, "items", i, "id"), message, "Rename one of them.")
-        variables: dict[str, Any] = dict(self.protocol.groups[0])
+        cases: list[dict[str, Any]] = [*self.protocol.groups]
         if crossing:
-            variables = crossing.variables(variables | crossing.crossed[0]) | {"run": 1, "block": 1}
+            shown = crossing.cells(cases[0]) + crossing.last
+            shown = [levels for levels in shown if matches(levels, getattr(step, "where", {}))]
+            cases = [{"run": 1, "block": 1} | crossing.variables(cases[0] | s) for s in shown[:200]]
         try:
-            texts = step.model_dump(by_alias=True, exclude={"only", "where", "simulate", "of"})
-            substitute(texts, variables, self.protocol.place(*where))
+            for variables in cases:
+                fill_in(step, variables, self.protocol.place(*where))
         except UserError as error:
             yield from each(error)
+
+    def consent(self, where: Where) -> Errors:
+        """Until consent is given there is no slot, and so no group and no order."""
+        flow = self.protocol.definition.flow
+        before = flow[: int(where[1]) + 1]
+        if len(where) > 2 or not all(isinstance(s, Consent | Instructions) for s in before):
+            remedy = "Put it in `flow` itself, with nothing but instructions before it."
+            yield self.error(where, "consent must come before anything is collected", remedy)
+        elif any(step.only or names_in(step.model_dump()) for step in before):
+            remedy = "Use no `only` and no `${group}` up to here."
+            yield self.error(where, "a participant has no group before giving consent", remedy)
+
+    def strings(self) -> Errors:
+        text = self.protocol.definition.text
+        for name in text.model_fields_set:
+            known = dict.fromkeys(names_in(Strings.model_fields[name].default), "")
+            known |= dict.fromkeys(("min", "max") if known.keys() & {"min", "max"} else (), "")
+            try:
+                substitute(getattr(text, name), known, self.protocol.place("text", name))
+            except UserError as error:
+                yield from each(error)
 
     def part(self, crossing: Crossing) -> Errors:
         part, where = crossing.part, crossing.where

@@ -11,8 +11,8 @@ from camstudy.core.documents import Where
 from camstudy.protocols.conditions import cell_value
 from camstudy.protocols.factors import Factor, Levels, matches, text_of
 from camstudy.protocols.names import RESERVED
-from camstudy.protocols.parts import Part
-from camstudy.protocols.variables import Nested
+from camstudy.protocols.parts import PAIR_COLUMNS, Part
+from camstudy.protocols.variables import Nested, names_in
 
 
 @dataclass
@@ -62,6 +62,25 @@ class Crossing:
     def columns(self) -> list[str]:
         """The factor columns of the part's trials."""
         return [name for name in self.levels if name != self.part.paired]
+
+    @cached_property
+    def staircases_per(self) -> list[str]:
+        """The columns whose combinations each have a staircase of their own."""
+        name = self.part.adaptive
+        staircase = self.part.factors[name].staircase if name else None
+        if staircase and staircase.per is not None:
+            return staircase.per
+        return [column for column in self.columns if column not in (name, *PAIR_COLUMNS)]
+
+    def relevant(self, groups: Levels) -> Levels:
+        """The groups that change what this part shows or asks."""
+        return {name: level for name, level in groups.items() if name in self._named}
+
+    @cached_property
+    def _named(self) -> set[str]:
+        return names_in(
+            self.part.model_dump(include={"scene", "camera", "until", "ask", "factors"})
+        )
 
     def cells(self, groups: Mapping[str, Any]) -> list[Levels]:
         """The conditions that a member of these groups is shown."""

@@ -42,6 +42,11 @@ class Question(Params):
     prompt: str = Field(min_length=1, description="The question or statement.")
     required: bool = Field(True, description="Whether it must be answered.")
 
+    @property
+    def answer_s(self) -> float:
+        """About how long reading and answering it takes."""
+        return 2 + len(self.prompt.split()) / 4
+
 
 class Likert(Question):
     """A rating from 1 upward."""
@@ -79,6 +84,11 @@ class Choice(Question):
         check_correct(self.correct, self.options)
         return self
 
+    @classmethod
+    def asking(cls, prompt: str, options: dict[str, str], correct: Level | None = None) -> Self:
+        """A task's own question."""
+        return cls(id="answer", type="choice", prompt=prompt, options=options, correct=correct)
+
 
 class Number(Question):
     """A typed number, with a decimal point or comma."""
@@ -109,6 +119,10 @@ class Text(Question):
     type: Literal["text"] = Field(description="The item's type.")
     required: bool = Field(False, description="Whether it must be answered.")
     max_length: int = Field(1000, ge=1, le=10_000, description="The most characters accepted.")
+
+    @property
+    def answer_s(self) -> float:
+        return super().answer_s + 30
 
 
 AnyItem = Likert | Choice | Number | Text

@@ -1,5 +1,6 @@
 """A part: trials of one task, from a crossing of factors."""
 
+from functools import cached_property
 from typing import Annotated, Any, Literal, Self
 
 from pydantic import Field, model_validator
@@ -72,17 +73,17 @@ class Part(FlowStep):
             raise mistake("`max_run` needs `order: shuffled`", "Remove one of the two.")
         return self
 
-    @property
+    @cached_property
     def paired(self) -> str | None:
         """The name of the paired factor."""
         return next((name for name, factor in self.factors.items() if factor.paired), None)
 
-    @property
+    @cached_property
     def adaptive(self) -> str | None:
         """The name of the factor that follows a staircase."""
         return next((name for name, factor in self.factors.items() if factor.staircase), None)
 
-    @property
+    @cached_property
     def blocked(self) -> dict[str, Factor]:
         """The blocked factors, the slowest to change first."""
         return {name: factor for name, factor in self.factors.items() if factor.blocked}

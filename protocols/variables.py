@@ -6,7 +6,7 @@ from typing import Any
 
 from camstudy.core.documents import Where
 from camstudy.core.errors import UserError, raise_all, suggest
-from camstudy.core.params import Place, dotted
+from camstudy.core.params import P, Place, dotted, validate
 from camstudy.protocols.factors import text_of
 
 _WHOLE = re.compile(r"\$([^\W\d][\w.-]*)|\$\{([^{}]+)\}")
@@ -24,6 +24,18 @@ def substitute(data: Any, variables: Mapping[str, Any], place: Place = dotted) -
     filled = filler.fill(data, (), ())
     raise_all(filler.errors)
     return filled
+
+
+def fill_in(step: P, variables: Mapping[str, Any], place: Place = dotted) -> P:
+    """A step of the flow with the variables in its texts replaced."""
+    data = step.model_dump(by_alias=True, exclude={"only", "where", "simulate"})
+    if "$" not in str(data):
+        return step
+    filled = validate(type(step), substitute(data, variables, place), place)
+    kept = {
+        name: getattr(step, name) for name in ("only", "where", "simulate") if hasattr(step, name)
+    }
+    return filled.model_copy(update=kept)
 
 
 def names_in(data: Any) -> set[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from typing import Annotated, Any
 
+from camstudy.core.errors import UserError
 from camstudy.core.kinds import Registry, Spec
 from camstudy.stimuli.controls import Controls
 from camstudy.stimuli.pose import Pose
@@ -26,7 +27,7 @@ class Camera(Stimulus):
 
     def step(self, dt_s: float, controls: Controls) -> Pose:
         """Advance by ``dt_s``, which is 0 for the first frame, and return the view."""
-        raise NotImplementedError(f"the camera `{self.kind}` has no step()")
+        raise UserError(f"the camera `{self.kind}` has no step()", remedy="Write one.")
 
     def vectors(self) -> Mapping[str, tuple[float, float]]:
         """Control vectors to show in pilot and demo runs, as (forward, left) in m/s of the view."""

@@ -1,7 +1,7 @@
 """One showing of a camera in a scene, from its first frame to its last."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -37,6 +37,17 @@ class Recipe:
     until_distance_m: float | None = None
     until_time_s: float | None = None
 
+    @property
+    def condition(self) -> Hashable:
+        """Equal for the recipes of one study that differ at most in their seed."""
+        return id(self.scene), id(self.camera), self.until_distance_m, self.until_time_s
+
+    def as_data(self, seed: bool = True) -> dict[str, Any]:
+        """The recipe as it is recorded."""
+        until = {"distance_m": self.until_distance_m, "time_s": self.until_time_s}
+        data = {"scene": self.scene.as_data(), "camera": self.camera.as_data(), "until": until}
+        return {**data, "seed": self.seed} if seed else data
+
 
 class Presentation:
     """A scene and a camera stepping together. It is made showing its first frame, at time 0."""
@@ -61,6 +72,11 @@ class Presentation:
         self.t_s += dt_s
         self.scene.step(dt_s, controls)
         self.pose: Pose = self.camera.step(dt_s, controls)
+        if not isinstance(self.pose, Pose):
+            raise UserError(
+                f"step() of the camera `{self.camera.kind}` did not return a Pose",
+                remedy="End it with `return Pose(x_m, y_m, z_m, ...)`.",
+            )
         if not math.isfinite(sum(self.pose)):
             raise UserError(
                 f"the camera `{self.camera.kind}` gave a pose that is not finite "
@@ -110,6 +126,13 @@ class Presentation:
         if "action" not in self.scene.uses:
             return steer
         return lambda dt_s: steer(dt_s)._replace(action=press(dt_s).action)
+
+    def stalls(self) -> bool:
+        """Whether, left alone, it gets nowhere in its first half minute. This uses it up."""
+        for _ in self.play(10):
+            if self.distance_m > 0.01 or self.t_s > 30:
+                break
+        return self.distance_m <= 0.01 and not self.arrived
 
     def play(self, rate_hz: float) -> Iterator["Presentation"]:
         """Run to the end at a steady rate under the pilot, giving itself at every frame."""

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Sequence
 from typing import TYPE_CHECKING, Any
 
+from camstudy.core.errors import UserError
 from camstudy.core.kinds import Registry
 from camstudy.stimuli.controls import Controls
 from camstudy.stimuli.pose import Lens, Pose, Vec3
@@ -38,7 +39,7 @@ class Scene(Stimulus):
 
     def model(self) -> Model:
         """Everything that stands still, with its light and sky."""
-        raise NotImplementedError(f"the scene `{self.kind}` has no model()")
+        raise UserError(f"the scene `{self.kind}` has no model()", remedy="Write one.")
 
     def look(self) -> Hashable:
         """Scenes whose looks are equal share one ``model()`` and one set of ``props()``."""

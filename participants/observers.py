@@ -1,0 +1,133 @@
+"""Simulated observers. They do what the protocol declares, and are no evidence about people."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass
+from statistics import NormalDist
+from typing import Any, NamedTuple
+
+from camstudy.core.stream import Stream
+from camstudy.protocols.behaviour import Behaviour, Simulate
+from camstudy.protocols.factors import text_of
+from camstudy.protocols.items import AnyItem, Choice, Likert, Number
+
+RT_SPREAD = 0.3
+"""SD of the logarithm of one person's response times."""
+COMMENT = "Simulated answer."
+
+
+@dataclass(frozen=True)
+class Situation:
+    """Where in a session a question is asked."""
+
+    source: str
+    """The part or questionnaire."""
+    occasion: object
+    """Tells this asking from every other of the same source."""
+    declared: Simulate
+    levels: Mapping[str, Any]
+    above_threshold: float | None = None
+    """With a staircase: the level less the declared threshold, as a share of its range."""
+
+
+class Reply(NamedTuple):
+    """An answer, and how long it took."""
+
+    value: Any
+    rt_s: float
+
+
+class Observer:
+    """One simulated person. A reply depends only on the seed, the person and the situation.
+
+    A null observer ignores every declaration: it guesses, and rates all conditions alike.
+    """
+
+    def __init__(self, seed: int, person: int, null: bool = False) -> None:
+        self.key = (seed, person, "observer")
+        self.null = null
+        self._traits: dict[tuple[str, ...], float] = {}
+
+    def answer(self, situation: Situation, item: AnyItem) -> Reply:
+        """The reply to a question: an option's key, a number or some text."""
+        stream, how = self._occasion(situation, item.id)
+        value: Any = COMMENT[: getattr(item, "max_length", None)]
+        if isinstance(item, Choice):
+            value = self._choose(situation, item, stream, how)
+        elif isinstance(item, Likert | Number):
+            value = self._rate(situation, item, stream, how)
+        return Reply(value, self._rt_s(stream, how))
+
+    def detect(self, situation: Situation, signal: bool) -> Reply:
+        """Whether it presses after the event."""
+        stream, how = self._occasion(situation, "detect")
+        right = stream.uniform() < self._accuracy(situation, how, 0.5)
+        return Reply(right == signal, self._rt_s(stream, how))
+
+    def hands(self, trial_seed: int) -> int:
+        """The seed of this person's way of driving in one trial."""
+        return Stream(*self.key, "hands", trial_seed).below(2**31)
+
+    def _occasion(self, situation: Situation, name: str) -> tuple[Stream, Behaviour]:
+        stream = Stream(*self.key, situation.source, situation.occasion, name)
+        return stream, _UNDECLARED if self.null else situation.declared.at(situation.levels)
+
+    def _trait(self, *name: str) -> float:
+        """A lasting way in which this person differs from others, as a standard normal deviate."""
+        if name not in self._traits:
+            self._traits[name] = Stream(*self.key, "trait", *name).normal()
+        return self._traits[name]
+
+    def _rt_s(self, stream: Stream, how: Behaviour) -> float:
+        return how.rt_s * math.exp(
+            0.3 * how.spread * self._trait("pace") + stream.normal(0, RT_SPREAD)
+        )
+
+    def _accuracy(self, situation: Situation, how: Behaviour, chance: float) -> float:
+        if self.null:
+            return chance
+        skill = how.spread * self._trait("skill", situation.source)
+        if situation.above_threshold is not None:
+            seen = NormalDist().cdf(situation.above_threshold / how.width + skill)
+            return chance + (1 - chance) * seen
+        odds = how.accuracy * math.exp(min(skill, 50))
+        return odds / (odds + 1 - how.accuracy) if how.accuracy < 1 else 1.0
+
+    def _choose(self, situation: Situation, item: Choice, stream: Stream, how: Behaviour) -> str:
+        options = list(item.options)
+        weights = [how.bias.get(option, 1.0) for option in options]
+        if how.preferences:
+            appeal = [
+                how.preferences.get(option, 0.0)
+                + how.spread * self._trait("taste", situation.source, option)
+                for option in options
+            ]
+            weights = [math.exp(one - max(appeal)) for one in appeal]
+        elif item.correct is not None and not self.null:
+            right = options.index(text_of(item.correct))
+            if stream.uniform() < self._accuracy(situation, how, 1 / len(options)):
+                return options[right]
+            del options[right], weights[right]
+        point = stream.uniform(0, sum(weights))
+        for option, weight in zip(options, weights, strict=True):
+            if (point := point - weight) < 0:
+                return option
+        return stream.choice(options)
+
+    def _rate(
+        self, situation: Situation, item: Likert | Number, stream: Stream, how: Behaviour
+    ) -> float:
+        low, high = (1, item.points) if isinstance(item, Likert) else item.bounds()
+        mean = how.ratings.get(item.id) if isinstance(how.ratings, dict) else how.ratings
+        if mean is None:
+            ends = [end for end in (low, high) if math.isfinite(end)]
+            mean = sum(ends) / len(ends) if ends else 0.0
+        value = mean + how.spread * self._trait("rating", situation.source)
+        value += stream.normal(0, how.noise)
+        if isinstance(item, Number) and not item.whole:
+            return min(max(round(value, 2), low), high)
+        whole = round(min(max(value, low), high))
+        return whole + (whole < low) - (whole > high)
+
+
+_UNDECLARED = Behaviour()

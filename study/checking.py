@@ -1,0 +1,88 @@
+"""Opening a protocol as a study, with every mistake in it reported at once."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from camstudy.analysis.plan import check_plan
+from camstudy.core.errors import UserError, UserErrors, each, raise_all
+from camstudy.core.params import Files
+from camstudy.protocols.names import RESERVED
+from camstudy.protocols.salvage import load_leniently
+from camstudy.protocols.schedule import Trial, schedule
+from camstudy.study.plugins import plugins_loaded
+from camstudy.study.study import Study
+
+LIMIT_ERRORS = 100
+"""Looking stops after this many, since later ones are mostly the same again."""
+
+
+@contextmanager
+def open_study(reference: str | Path, files: Files | None = None) -> Iterator[Study]:
+    """The study at a path, or a shipped one, with its plug-ins loaded."""
+    protocol, errors, whole = load_leniently(reference, files)
+    entered = False
+    try:
+        with plugins_loaded(protocol.definition.plugins):
+            study = Study(protocol)
+            broken = _check_parts(study, errors)
+            if whole:
+                errors += _check_analyses(study, broken)
+            if not errors:
+                schedule(protocol, 1)
+            raise_all(errors)
+            entered = True
+            yield study
+    except UserError as error:
+        if entered:
+            raise
+        raise UserErrors([*errors, error]) from None
+
+
+def _check_parts(study: Study, errors: list[UserError]) -> set[str]:
+    """Set up every condition; the names of the parts that have a mistake."""
+    broken = set()
+    found: dict[str, UserError] = {}
+    for trial in study.extremes():
+        try:
+            raise_all(_faults(study, trial))
+        except UserError as error:
+            broken.add(trial.part)
+            found |= {str(one): one for one in each(error)}
+            if len(found) > LIMIT_ERRORS:
+                broken |= set(study.protocol.parts)
+                break
+    errors += found.values()
+    return broken
+
+
+def _faults(study: Study, trial: Trial) -> Iterator[UserError]:
+    task, crossing = study.task(trial), study.protocol.crossings[trial.part]
+    error, where = study.protocol.document.error, crossing.where
+    for name in (task.columns.keys() - RESERVED) & {*trial.levels, *trial.groups}:
+        message = f"`{name}` is both a factor and a column of the task `{task.kind}`"
+        yield error((*where, "factors", name), message, "Rename one of them.")
+    if crossing.part.adaptive and task.expected is None:
+        remedy = "Say which answer is right: `correct`, `ranking` or `signal` under `ask`."
+        yield error((*where, "ask"), "a staircase needs right and wrong answers", remedy)
+
+
+def _check_analyses(study: Study, broken: set[str]) -> list[UserError]:
+    protocol = study.protocol
+    names = [*protocol.parts, *protocol.questionnaires]
+    found = check_plan(
+        protocol, {name: study.columns(name) for name in names if name not in broken}
+    )
+    if not broken:
+        return found
+    # A broken part's columns are unknown, so nothing can be said of the entries that use it.
+    unknown = [
+        f"analysis[{i}]"
+        for i, entry in enumerate(protocol.definition.analysis)
+        if entry.get("part") is None or str(entry["part"]) in broken
+    ]
+    return [
+        error
+        for error in found
+        if error.message.startswith("unknown") or not any(at in error.place for at in unknown)
+    ]

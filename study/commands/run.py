@@ -1,0 +1,74 @@
+"""``camstudy run``."""
+
+from enum import StrEnum
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from camstudy.study.commands._arguments import ProtocolArgument
+from camstudy.study.console import note
+
+STOPPED = 3
+"""The exit status of a session that was stopped and can be resumed."""
+
+_ENDINGS = {
+    "finished": "finished the session",
+    "refused": "did not consent; no slot was taken",
+    "sickness": "gave a sickness rating past the limit, so the session ended",
+    "stop_key": "pressed the stop key",
+}
+
+
+class Quality(StrEnum):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+
+
+def run(
+    protocol: ProtocolArgument,
+    participant: Annotated[str, typer.Option(metavar="ID", help="The participant's code.")],
+    data: Annotated[Path, typer.Option(metavar="DIR", help="The study's data folder.")],
+    resume: Annotated[bool, typer.Option("--resume", help="Go on with a stopped session.")] = False,
+    pilot: Annotated[
+        bool, typer.Option("--pilot", help="A trial run: no slot, no results.")
+    ] = False,
+    windowed: Annotated[bool, typer.Option("--windowed", help="Not full screen.")] = False,
+    slot: Annotated[
+        int | None, typer.Option(min=1, metavar="N", help="With --pilot: this slot's order.")
+    ] = None,
+    station: Annotated[
+        str | None, typer.Option(metavar="NAME", help="This computer, among the `stations`.")
+    ] = None,
+    screen: Annotated[int, typer.Option(min=1, metavar="N", help="The monitor, from 1.")] = 1,
+    joystick: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Which of several joysticks.")
+    ] = None,
+    quality: Annotated[
+        Quality | None, typer.Option(help="In place of the protocol's; it is recorded.")
+    ] = None,
+) -> None:
+    """Run one participant's session."""
+    from camstudy.study.checking import open_study
+    from camstudy.study.session.at_window import Seat, sit_at_window
+
+    if slot and not pilot:
+        raise typer.BadParameter(
+            "real sessions take the next free slot; add --pilot", param_hint="--slot"
+        )
+    seat = Seat(windowed, screen - 1, joystick, quality and quality.value)
+    with open_study(protocol) as study:
+        ending = sit_at_window(
+            study, data, participant, seat, pilot=pilot, resume=resume, slot=slot, station=station
+        )
+    if ending in _ENDINGS:
+        print(f"{participant} {_ENDINGS[ending]}. The records are in {data}")
+        return
+    note(f"{participant}'s session was stopped. Every confirmed answer is in {data}")
+    note("  To go on, give the same command with --resume.")
+    raise typer.Exit(STOPPED)
+
+
+def register(app: typer.Typer) -> None:
+    app.command()(run)

@@ -1,0 +1,55 @@
+"""An estimate of how long a session takes."""
+
+from collections import deque
+from dataclasses import replace
+
+from camstudy.protocols.factors import matches
+from camstudy.protocols.schedule import Interlude, Trial, schedule
+from camstudy.protocols.steps import Break, Questionnaire
+from camstudy.stimuli.presentation import Recipe
+from camstudy.study.study import Study
+
+WORDS_PER_S = 3.0
+REST_S = 30.0
+"""What a break is taken to last, if its `min_s` is no longer."""
+FEEDBACK_S = 2.0
+RATE_HZ = 30.0
+
+
+def session_duration_s(study: Study) -> float:
+    """The longest group's first session: motion as simulated, plus time to read and answer."""
+    lengths: dict[object, float] = {}
+
+    def motion_s(trial: Trial, recipe: Recipe) -> float:
+        key = recipe.condition
+        if key not in lengths:
+            shown = study.presentation(trial, replace(recipe, seed=0))
+            if recipe.until_distance_m is not None:
+                deque(shown.play(RATE_HZ), maxlen=0)
+            lengths[key] = shown.t_s or shown.end_s or 0.0
+        return lengths[key]
+
+    def trial_s(trial: Trial) -> float:
+        task, fixation_s = study.task(trial), study.protocol.parts[trial.part].fixation_s
+        times = [fixation_s + motion_s(trial, recipe) for recipe in study.recipes(trial)]
+        together = getattr(task.params, "layout", "") == "side_by_side"
+        return (max if together else sum)(times) + task.answer_s + FEEDBACK_S * trial.practice
+
+    def slot_s(slot: int) -> float:
+        steps = schedule(study.protocol, slot)
+        trials = [step for step in steps if isinstance(step, Trial)]
+        others = [_interlude_s(step, trials) for step in steps if isinstance(step, Interlude)]
+        return sum(map(trial_s, trials)) + sum(others)
+
+    return max(slot_s(slot) for slot in range(1, min(len(study.protocol.groups), 24) + 1))
+
+
+def _interlude_s(interlude: Interlude, trials: list[Trial]) -> float:
+    step = interlude.step
+    if isinstance(step, Break):
+        return max(step.min_s, REST_S)
+    if isinstance(step, Questionnaire):
+        about = [t for t in trials if t.part == step.each and matches(t.levels, step.where)]
+        return sum(item.answer_s for item in step.items) * (len(about) if step.each else 1)
+    words = sum(len(text.split()) for text in step.model_dump().values() if isinstance(text, str))
+    return 2 + words / WORDS_PER_S

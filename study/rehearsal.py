@@ -1,0 +1,36 @@
+"""Making every presentation before a participant is there to see it fail."""
+
+from camstudy.core.errors import UserError, raise_all
+from camstudy.protocols.schedule import Trial
+from camstudy.stimuli.presentation import Recipe
+from camstudy.study.study import Study
+
+
+def distinct_recipes(study: Study) -> list[tuple[Trial, Recipe]]:
+    """Each different presentation once, with the first condition that shows it."""
+    found: dict[object, tuple[Trial, Recipe]] = {}
+    for trial in study.extremes():
+        for recipe in study.recipes(trial):
+            found.setdefault(recipe.condition, (trial, recipe))
+    return list(found.values())
+
+
+def check_endings(study: Study) -> None:
+    """Refuse a study with a presentation that cannot be made, or that nothing would end."""
+    errors = []
+    for trial, recipe in distinct_recipes(study):
+        try:
+            shown = study.presentation(trial, recipe)
+        except UserError as error:
+            errors.append(error)
+            continue
+        where, error_at = study.protocol.crossings[trial.part].where, study.protocol.document.error
+        if shown.end_s is None and recipe.until_distance_m is None:
+            remedy = "Add `until: {time_s: 5}` or `until: {distance_m: 10}`."
+            errors.append(error_at(where, "nothing ends this part's presentations", remedy))
+        elif shown.end_s is None and not shown.uses and shown.stalls():
+            remedy = "Give a camera that moves, or add `time_s`."
+            errors.append(
+                error_at((*where, "until"), "the camera never covers this distance", remedy)
+            )
+    raise_all(errors)

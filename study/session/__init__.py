@@ -1,0 +1,1 @@
+"""One participant's session: the loop, its screens and its motion."""

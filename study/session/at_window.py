@@ -1,0 +1,79 @@
+"""A session in a real window."""
+
+import gc
+import signal
+from collections.abc import Iterator
+from contextlib import AbstractContextManager, contextmanager
+from importlib import import_module
+from pathlib import Path
+from typing import NamedTuple
+
+from camstudy.participants.recorder import open_session
+from camstudy.study.console import warn
+from camstudy.study.rehearsal import check_endings
+from camstudy.study.session.sitting import sit
+from camstudy.study.station.interface import Station
+from camstudy.study.study import Study
+
+
+class Seat(NamedTuple):
+    """The experimenter's choices of window and device."""
+
+    windowed: bool = False
+    screen: int = 0
+    joystick: str | None = None
+    quality: str | None = None
+
+    def open(self, study: Study) -> AbstractContextManager[Station]:
+        """The station, for as long as the context lasts."""
+        from camstudy.study.station.window import open_station
+
+        definition = study.protocol.definition
+        return open_station(definition.display, definition.input, study.texts(), **self._asdict())
+
+
+def sit_at_window(
+    study: Study,
+    folder: Path,
+    participant: str,
+    seat: Seat,
+    *,
+    pilot: bool = False,
+    resume: bool = False,
+    slot: int | None = None,
+    station: str | None = None,
+) -> str:
+    """Run a session; ``finished``, or the reason that it stopped."""
+    check_endings(study)
+    import_module("pyarrow.parquet")  # Not between the first answer and its saving.
+    with open_session(
+        folder,
+        study.snapshot,
+        participant,
+        "pilot" if pilot else "real",
+        station=station,
+        resume=resume,
+        slot=slot,
+    ) as recorder:
+        for text in (told := [*study.protocol.notes, *recorder.notes]):
+            warn(text)
+        try:
+            with _stopping_on_terminate(), seat.open(study) as window:
+                gc.freeze()  # What is loaded now stays, so collections between trials are short.
+                return sit(study, recorder, window, pilot=pilot)
+        except KeyboardInterrupt:
+            return "interrupt"
+        finally:
+            gc.unfreeze()
+            for text in recorder.notes:
+                if text not in told:
+                    warn(text)
+
+
+@contextmanager
+def _stopping_on_terminate() -> Iterator[None]:
+    before = signal.signal(signal.SIGTERM, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGTERM, before)

@@ -1,0 +1,118 @@
+"""Where a session stands. It follows from the journal alone, so resuming is only reading."""
+
+from collections import Counter, defaultdict, deque
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from camstudy.protocols.factors import Levels
+from camstudy.protocols.protocol import Protocol
+from camstudy.protocols.schedule import Interlude, Step, Trial
+from camstudy.protocols.steps import Instructions
+from camstudy.study.session.staircases import Quest, UpDown, start_staircase
+
+
+class Progress:
+    """The steps still to do, and what the steps done mean for them."""
+
+    def __init__(self, protocol: Protocol, steps: list[Step]) -> None:
+        self.protocol = protocol
+        self.steps = steps
+        self.queue = deque(range(len(steps)))
+        """Indices of the steps to come, in order."""
+        self.attempts: Counter[int] = Counter()
+        self.exposures: Counter[object] = Counter()
+        self.shown: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
+        """By part: the number, order and levels of each trial that counted."""
+        self.answered: set[tuple[int, int | None, str]] = set()
+        self.unfinished: Mapping[str, Any] | None = None
+        """The start of an attempt that has not ended."""
+        self.unrated: Trial | None = None
+        """The latest trial, if no sickness rating has followed it."""
+        self.last_rating: int | None = None
+        self._staircases: dict[object, UpDown | Quest] = {}
+
+    def apply(self, event: Mapping[str, Any]) -> None:
+        """Take in one event of the journal."""
+        kind, index = event["event"], event.get("step", -1)
+        if kind == "trial_started":
+            self.attempts[index] += 1
+            self.unfinished = event
+        elif kind in ("trial", "void") and isinstance(trial := self.steps[index], Trial):
+            self.unfinished = None
+            self.exposures[_condition(trial)] += event.get("seen", True)
+            if kind == "trial":
+                self._count(trial, event)
+            if kind == "trial" or event["action"] == "drop":
+                self.queue.remove(index)
+            elif event["action"] == "requeue":
+                self._requeue(trial)
+        elif kind == "answer":
+            self.answered.add((index, event.get("order"), event["item"]))
+        elif kind == "sickness":
+            self.unrated, self.last_rating = None, event["value"]
+        elif kind == "step" or (kind == "consent" and event["given"]):
+            self.queue.remove(index)
+
+    def exposure(self, trial: Trial) -> int:
+        """Which showing of its condition the next attempt at a trial is."""
+        return self.exposures[_condition(trial)] + 1
+
+    def levels(self, trial: Trial) -> Levels:
+        """A trial's levels, with the staircase's as it is now."""
+        if found := self._staircase(trial):
+            return trial.levels | {found[0]: found[1].level()}
+        return trial.levels
+
+    def between_blocks(self) -> bool:
+        """Whether a block has ended with no rating since, and more trials are to come."""
+        done, coming = self.unrated, next(self._coming(), None)
+        return bool(done and coming and (done.part, done.block) != (coming.part, coming.block))
+
+    def reminders(self) -> list[Instructions]:
+        """The instructions that led up to the next step, if that is a trial."""
+        coming = self.steps[self.queue[0]] if self.queue else None
+        if not isinstance(coming, Trial):
+            return []
+        found: list[Instructions] = []
+        for step in reversed(self.steps[: min(self.queue)]):
+            if isinstance(step, Interlude):
+                if isinstance(step.step, Instructions) and step.part is None:
+                    found.insert(0, step.step)
+            elif found and step.part != coming.part and not step.practice:
+                break
+        return found
+
+    def _coming(self) -> Iterator[Trial]:
+        return (step for i in self.queue if isinstance(step := self.steps[i], Trial))
+
+    def _count(self, trial: Trial, event: Mapping[str, Any]) -> None:
+        self.unrated = trial
+        self.shown[trial.part].append({k: event[k] for k in ("trial", "block", "order", "levels")})
+        if found := self._staircase(trial):
+            found[1].update(event["levels"][found[0]], bool(event["result"]["correct"]))
+
+    def _requeue(self, trial: Trial) -> None:
+        """Send the next trial to the end of its block. Steps between trials keep their places."""
+        places = [
+            place
+            for place, i in enumerate(self.queue)
+            if isinstance(other := self.steps[i], Trial)
+            and (other.part, other.block, other.last) == (trial.part, trial.block, trial.last)
+        ]
+        indices = [self.queue[place] for place in places]
+        for place, i in zip(places, indices[1:] + indices[:1], strict=True):
+            self.queue[place] = i
+
+    def _staircase(self, trial: Trial) -> tuple[str, UpDown | Quest] | None:
+        crossing = self.protocol.crossings[trial.part]
+        name = crossing.part.adaptive
+        if name is None or (staircase := crossing.part.factors[name].staircase) is None:
+            return None
+        key = (trial.part, *(trial.levels.get(column) for column in crossing.staircases_per))
+        if key not in self._staircases:
+            self._staircases[key] = start_staircase(staircase)
+        return name, self._staircases[key]
+
+
+def _condition(trial: Trial) -> object:
+    return trial.part, *map(trial.levels.get, sorted(trial.levels))

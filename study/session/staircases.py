@@ -1,0 +1,102 @@
+"""Adaptive levels. Each follows from the answers so far, so a resumed session goes on alike."""
+
+import math
+from functools import lru_cache
+from typing import Any
+
+from camstudy.protocols.factors import Staircase
+
+QUEST_WIDTHS = (0.03, 0.06, 0.12, 0.24)
+"""The SDs of the psychometric function that QUEST+ considers, as shares of the range."""
+
+
+def position(staircase: Staircase, level: float) -> float:
+    """Where a level lies on the staircase's scale: 0 at ``min`` and 1 at ``max``."""
+    low, high, at = (_scaled(staircase, x) for x in (staircase.min, staircase.max, level))
+    return (at - low) / (high - low)
+
+
+def level_at(staircase: Staircase, place: float) -> float:
+    """The level at a position, to six significant digits."""
+    low, high = _scaled(staircase, staircase.min), _scaled(staircase, staircase.max)
+    scaled = low + place * (high - low)
+    level = float(f"{10**scaled if staircase.scale == 'log' else round(scaled, 12):.6g}")
+    return min(max(level, staircase.min), staircase.max)
+
+
+def _scaled(staircase: Staircase, level: float) -> float:
+    return math.log10(max(level, 1e-300)) if staircase.scale == "log" else level
+
+
+class UpDown:
+    """Levitt's transformed up-down rule."""
+
+    def __init__(self, staircase: Staircase) -> None:
+        self.staircase = staircase
+        span = _scaled(staircase, staircase.max) - _scaled(staircase, staircase.min)
+        self.steps = [step / span for step in staircase.steps or ()] or [0.2, 0.1, 0.05]
+        self.place = 1.0 if staircase.start is None else position(staircase, staircase.start)
+        self.run = 0
+        """Right answers in a row since the last move, or minus the wrong ones."""
+        self.direction = 0
+        self.reversals = 0
+
+    def level(self) -> float:
+        """The next trial's level."""
+        return level_at(self.staircase, self.place)
+
+    def update(self, level: float, correct: bool) -> None:
+        """Take an answer."""
+        self.run = max(self.run, 0) + 1 if correct else min(self.run, 0) - 1
+        if self.run in (self.staircase.down, -self.staircase.up):
+            direction = -1 if correct else 1
+            self.reversals += direction == -self.direction
+            step = self.steps[min(self.reversals, len(self.steps) - 1)]
+            self.place = min(max(self.place + direction * step, 0.0), 1.0)
+            self.direction, self.run = direction, 0
+
+
+class Quest:
+    """QUEST+ with a cumulative normal, a flat prior, and the level of least expected entropy."""
+
+    def __init__(self, staircase: Staircase) -> None:
+        from copy import deepcopy
+
+        self.staircase = staircase
+        self.quest = deepcopy(_untouched_quest(staircase.grid, staircase.guess, staircase.lapse))
+
+    def level(self) -> float:
+        """The next trial's level."""
+        return level_at(
+            self.staircase, self.quest.next_stim["intensity"] / (self.staircase.grid - 1)
+        )
+
+    def update(self, level: float, correct: bool) -> None:
+        """Take an answer."""
+        index = round(position(self.staircase, level) * (self.staircase.grid - 1))
+        self.quest.update(
+            stim={"intensity": index}, outcome={"response": "yes" if correct else "no"}
+        )
+
+
+@lru_cache(maxsize=8)
+def _untouched_quest(grid: int, guess: float, lapse: float) -> Any:
+    from questplus import QuestPlus
+
+    return QuestPlus(
+        stim_domain={"intensity": list(range(grid))},
+        param_domain={
+            "mean": list(range(grid)),
+            "sd": [width * (grid - 1) for width in QUEST_WIDTHS],
+            "lower_asymptote": guess,
+            "lapse_rate": lapse,
+        },
+        outcome_domain={"response": ["yes", "no"]},
+        func="norm_cdf",
+        stim_scale="linear",
+    )
+
+
+def start_staircase(staircase: Staircase) -> UpDown | Quest:
+    """A staircase before its first trial."""
+    return Quest(staircase) if staircase.method == "quest+" else UpDown(staircase)

@@ -1,0 +1,227 @@
+"""A protocol with its tasks, cameras and scenes looked up and their parameters checked."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from functools import cached_property
+from typing import Any
+
+from camstudy.core.errors import UserError, each, raise_all
+from camstudy.core.kinds import K, Registry, Spec
+from camstudy.core.params import validate
+from camstudy.protocols.crossing import Crossing
+from camstudy.protocols.factors import Levels, matches
+from camstudy.protocols.items import item_columns
+from camstudy.protocols.parts import Until
+from camstudy.protocols.protocol import Protocol
+from camstudy.protocols.schedule import Trial
+from camstudy.protocols.snapshot import Snapshot, take_snapshot
+from camstudy.protocols.variables import substitute
+from camstudy.stimuli.camera import CAMERAS
+from camstudy.stimuli.pose import Lens
+from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.scene import SCENES
+from camstudy.study.task import TASKS, Result, Task
+
+
+@dataclass(frozen=True)
+class Setup:
+    """One condition, ready to run but for its seed."""
+
+    task: Task
+    recipes: tuple[Recipe, ...]
+
+
+class Study:
+    """Use it inside ``open_study``, which keeps the protocol's plug-ins loaded."""
+
+    def __init__(self, protocol: Protocol) -> None:
+        self.protocol = protocol
+        self.lens = Lens(protocol.definition.display.fov())
+        self._setups: dict[object, Setup] = {}
+        self._specs: dict[object, Spec[Any]] = {}
+
+    def conditions(self) -> list[Trial]:
+        """Each distinct condition as a trial, in the file's order. A staircase is at its top."""
+        return list(self._conditions(top=True))
+
+    def extremes(self) -> list[Trial]:
+        """As ``conditions``, and then each staircase at its bottom."""
+        parts = self.protocol.parts
+        return [*self.conditions(), *(t for t in self._conditions(False) if parts[t.part].adaptive)]
+
+    def _conditions(self, top: bool) -> Iterator[Trial]:
+        for name, crossing in self.protocol.crossings.items():
+            part, seen = crossing.part, set()
+            for groups in self.protocol.groups:
+                if not matches(groups, part.only):
+                    continue
+                for levels in crossing.cells(groups) + crossing.last:
+                    if part.adaptive and (staircase := part.factors[part.adaptive].staircase):
+                        levels = levels | {part.adaptive: staircase.max if top else staircase.min}
+                    if (key := _key(name, crossing.relevant(groups) | levels)) not in seen:
+                        seen.add(key)
+                        seed = self.protocol.seed % 2**31
+                        yield Trial(name, 1, len(seen), levels, seed, part.practice, groups)
+
+    def task(self, trial: Trial, levels: Levels | None = None) -> Task:
+        """A trial's task. ``levels`` gives a staircase's level; by default it is at its top."""
+        return self.setup(trial, levels).task
+
+    def recipes(self, trial: Trial, levels: Levels | None = None) -> list[Recipe]:
+        """What a trial shows: one recipe, or the two members of a pair."""
+        return [replace(recipe, seed=trial.seed) for recipe in self.setup(trial, levels).recipes]
+
+    def setup(self, trial: Trial, levels: Levels | None = None) -> Setup:
+        """A trial's task and recipes, or every mistake in them."""
+        levels = trial.levels if levels is None else levels
+        key = _key(trial.part, trial.groups | levels)
+        if key not in self._setups:
+            crossing = self.protocol.crossings[trial.part]
+            name = crossing.part.adaptive
+            if (
+                name
+                and levels.get(name) is None
+                and (stairs := crossing.part.factors[name].staircase)
+            ):
+                levels = levels | {name: stairs.max}
+            self._setups[key] = self._set_up(crossing, trial.groups, levels)
+        return self._setups[key]
+
+    def _set_up(self, crossing: Crossing, groups: Levels, levels: Levels) -> Setup:
+        errors: list[UserError] = []
+
+        def attempt(make: Any, *arguments: Any) -> Any:
+            try:
+                return make(crossing, *arguments)
+            except UserError as error:
+                errors.extend(each(error))
+
+        members = [crossing.variables(groups | member) for member in crossing.members(levels)]
+        pieces = [
+            (
+                attempt(self._spec, "scene", SCENES, variables),
+                attempt(self._spec, "camera", CAMERAS, variables),
+                attempt(self._until, variables),
+            )
+            for variables in members
+        ]
+        task = attempt(self._task, levels, crossing.variables(groups | levels))
+        raise_all(errors)
+        return Setup(task, tuple(Recipe(s, c, 0, u.distance_m, u.time_s) for s, c, u in pieces))
+
+    def _filled(self, crossing: Crossing, key: str, variables: dict[str, Any]) -> Any:
+        place = self.protocol.place(*crossing.where, key)
+        return substitute(getattr(crossing.part, key), variables, place)
+
+    def _spec(
+        self, crossing: Crossing, key: str, registry: Registry[K], variables: dict[str, Any]
+    ) -> Spec[K]:
+        data = self._filled(crossing, key, variables)
+        if (known := (key, json.dumps(data))) not in self._specs:
+            place = self.protocol.place(*crossing.where, key)
+            self._specs[known] = registry.spec(data, place, self.protocol.files)
+        return self._specs[known]
+
+    def _until(self, crossing: Crossing, variables: dict[str, Any]) -> Until:
+        data = self._filled(crossing, "until", variables)
+        return validate(Until, data, self.protocol.place(*crossing.where, "until"))
+
+    def _task(self, crossing: Crossing, levels: Levels, variables: dict[str, Any]) -> Task:
+        part, place = crossing.part, self.protocol.place(*crossing.where)
+        cls = TASKS.get(part.task, place(("task",)))
+        if cls.paired != bool(part.paired):
+            raise UserError(
+                f"the task `{part.task}` shows {'a pair' if cls.paired else 'one presentation'}",
+                place=place(("task",)),
+                remedy="Give one factor `paired: true`." if cls.paired else "Remove `paired`.",
+            )
+        data = self._filled(crossing, "ask", variables)
+        params = validate(
+            cls.Params, data, self.protocol.place(*crossing.where, "ask"), self.protocol.files
+        )
+        try:
+            return Spec(cls, params).build(levels)
+        except UserError as error:
+            raise placed(error, place(("ask",))) from None
+
+    def presentation(self, trial: Trial, recipe: Recipe) -> Presentation:
+        """A recipe at its first frame. What goes wrong in making it is placed at the part."""
+        try:
+            return Presentation(recipe, self.lens)
+        except UserError as error:
+            where = self.protocol.crossings[trial.part].where
+            raise placed(error, self.protocol.document.place(where)) from None
+
+    def checked_result(self, task: Task, result: Any) -> Result:
+        """What a task returned, if it is what the task declared."""
+        if not isinstance(result, dict) or not result.keys() <= task.columns.keys():
+            raise UserError(
+                f"the task `{task.kind}` returned {str(result)[:200]}, unlike its `columns`",
+                remedy="Return a dict, and declare each of its keys in `columns`.",
+            )
+        return result
+
+    def columns(self, name: str) -> dict[str, str]:
+        """The factor, result and measure columns of a part or questionnaire, with meanings."""
+        protocol = self.protocol
+        columns = dict.fromkeys(protocol.definition.groups, "Between-participant factor.")
+        crossing = protocol.crossings.get(name) or protocol.about(name)
+        columns |= dict.fromkeys(crossing.columns if crossing else (), "Factor.")
+        if name in protocol.questionnaires:
+            return columns | item_columns(protocol.questionnaires[name].items)
+        for trial in self.conditions():
+            if trial.part == name:
+                setup = self.setup(trial)
+                columns |= setup.task.columns
+                prefixes = ("first_", "second_") if len(setup.recipes) == 2 else ("",)
+                for prefix, recipe in zip(prefixes, setup.recipes, strict=True):
+                    measures = {**recipe.camera.cls.measures, **recipe.scene.cls.measures}
+                    columns |= {prefix + key: meaning for key, meaning in measures.items()}
+        return columns
+
+    @cached_property
+    def snapshot(self) -> Snapshot:
+        """The protocol as it is stored with records."""
+        from camstudy.analysis.plan import resolve_plan
+        from camstudy.core.params import FOR_RECORDS
+
+        resolved = self.protocol.definition.model_dump(
+            mode="json", by_alias=True, context=FOR_RECORDS
+        )
+        resolved["analysis"] = resolve_plan(self.protocol)
+        resolved["conditions"] = [
+            {
+                "part": trial.part,
+                "levels": trial.groups | trial.levels,
+                "ask": self.task(trial).params.model_dump(
+                    mode="json", by_alias=True, context=FOR_RECORDS
+                ),
+                "presentations": [recipe.as_data(seed=False) for recipe in self.recipes(trial)],
+            }
+            for trial in self.extremes()
+        ]
+        return take_snapshot(self.protocol, resolved)
+
+    def texts(self) -> list[str]:
+        """Every string that a participant may be shown."""
+        from camstudy.study.texts import shown_texts
+
+        return shown_texts(self)
+
+    def duration_s(self) -> float:
+        """About how long a session takes."""
+        from camstudy.study.duration import session_duration_s
+
+        return session_duration_s(self)
+
+
+def _key(part: str, levels: Levels) -> object:
+    return part, *levels.items()
+
+
+def placed(error: UserError, place: str) -> UserError:
+    """The error, given a place if it has none."""
+    if error.place or len(each(error)) > 1:
+        return error
+    return UserError(error.message, place=place, remedy=error.remedy)

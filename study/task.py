@@ -1,0 +1,50 @@
+"""The contract of a task: what is asked."""
+
+from collections.abc import Mapping, Sequence
+from typing import Any, ClassVar
+
+from camstudy.core.errors import UserError
+from camstudy.core.kinds import Kind, Registry
+from camstudy.protocols.factors import Levels
+from camstudy.protocols.strings import Strings
+from camstudy.protocols.variables import substitute
+from camstudy.stimuli.presentation import Recipe
+from camstudy.study.stage import Stage
+
+Result = dict[str, Any]
+
+
+class Task(Kind):
+    """One condition's task. It is made once and run for each trial, so it keeps no state.
+
+    A task that cannot work with its levels raises ``UserError`` when it is made.
+    """
+
+    paired: ClassVar[bool] = False
+    """Whether it shows the two members of a paired factor, or one presentation."""
+    columns: Mapping[str, str] = {}
+    """The name and meaning of each value that ``run`` returns."""
+    expected: Any = None
+    """The right answer, if there is one."""
+    answer_s = 2.0
+    """About how long answering takes, for the estimate of a session's length."""
+
+    def __init__(self, params: Any, levels: Levels) -> None:
+        self.params = params
+        self.levels = levels
+
+    def run(self, stage: Stage, recipes: Sequence[Recipe]) -> Result:
+        """Run one trial, and return its columns."""
+        raise UserError(f"the task `{self.kind}` has no run()", remedy="Write one.")
+
+    def feedback(self, strings: Strings) -> str:
+        """What the right answer was, told after a practice trial."""
+        return tell_answer(strings, self.expected)
+
+
+def tell_answer(strings: Strings, answer: object) -> str:
+    """The sentence that gives the right answer."""
+    return str(substitute(strings.feedback_answer, {"answer": answer}))
+
+
+TASKS = Registry("task", Task, "camstudy.study.tasks", "camstudy.tasks")

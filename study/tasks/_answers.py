@@ -1,0 +1,60 @@
+"""The columns that answers fill, which several tasks share."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from camstudy.protocols.factors import text_of
+from camstudy.protocols.items import AnyItem, Choice
+from camstudy.study.stage import Answer, Stage
+from camstudy.study.task import Result
+
+CHOICE_COLUMNS = {
+    "expected": "The right answer, if there is one.",
+    "correct": "1 where the answer was right, 0 where it was wrong.",
+    "rt_s": "From the flip that ended the last presentation to the first selection.",
+    "confirm_s": "From the same flip to the confirmation.",
+    "changes": "How often the selection was changed.",
+    "early_presses": "Presses of answer keys before answers were accepted.",
+}
+
+
+def score(item: AnyItem, value: Any) -> int | None:
+    """1 or 0 for a question that has a right answer."""
+    if isinstance(item, Choice) and item.correct is not None:
+        return int(value == text_of(item.correct))
+    return None
+
+
+def choice_result(stage: Stage, item: Choice, answer: Answer) -> Result:
+    """The values of ``CHOICE_COLUMNS``, and the response."""
+    return {
+        "response": answer.value,
+        "expected": None if item.correct is None else text_of(item.correct),
+        "correct": score(item, answer.value),
+        "rt_s": answer.rt_s,
+        "confirm_s": answer.confirm_s,
+        "changes": answer.changes,
+        "early_presses": stage.early_presses(),
+    }
+
+
+ITEMS_COLUMNS = {
+    "response": "The answer to the first item.",
+    "rt_s": CHOICE_COLUMNS["rt_s"],
+    "confirm_s": "From the same flip to the confirmation of the first item.",
+    "changes": "How often the first item's selection was changed.",
+    "early_presses": CHOICE_COLUMNS["early_presses"],
+}
+
+
+def ask_items(stage: Stage, items: Sequence[AnyItem]) -> Result:
+    """Ask each item. What was seen stands, so an interruption here only pauses."""
+    result: Result = {}
+    for item in items:
+        answer = stage.ask(item, timed=False)
+        if not result:
+            result = dict(zip(ITEMS_COLUMNS, (*answer, stage.early_presses()), strict=True))
+        result |= {item.id: answer.value, f"{item.id}_rt_s": answer.rt_s}
+        if (right := score(item, answer.value)) is not None:
+            result[f"{item.id}_correct"] = right
+    return result
