@@ -1,0 +1,1 @@
+"""Stories that play on a set, and the assistance that helps a viewer to see them."""

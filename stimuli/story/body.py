@@ -1,0 +1,178 @@
+"""An actor's hands, head and limbs, on top of their stance."""
+
+import math
+from collections.abc import Iterator
+from typing import NamedTuple
+
+import numpy as np
+
+from camstudy.stimuli.pose import Vec3
+from camstudy.stimuli.story import skeleton
+from camstudy.stimuli.story.blocking import Stance
+from camstudy.stimuli.story.catalogue import GESTURES, Gesture
+from camstudy.stimuli.story.obstacles import Floats
+from camstudy.stimuli.story.skeleton import SIDES, UP, aimed, bent, within
+from camstudy.stimuli.story.timing import blend, wrapped
+
+_NECK_RAD = math.radians(80)
+
+
+class Track(NamedTuple):
+    """A rigid thing at every instant."""
+
+    position: Floats
+    frame: Floats
+    size: Floats | float = 1.0
+    """0 where it is not drawn."""
+
+
+class Body:
+    """Made once the stance is settled. Hands are then moved, then the head, then it is posed."""
+
+    def __init__(self, stance: Stance) -> None:
+        self.stance = stance
+        self.clock = clock = stance.clock
+        self.hips = stance.hips()
+        breath = 0.012 * np.sin(1.7 * clock.times_s + 40 * stance.scale)[:, None]
+        ahead = skeleton.level(stance.heading)
+        self.torso = skeleton.leaning(stance.heading, stance.lean + breath * ahead)
+        self.head = self.at((0, 0, skeleton.HEAD_M))
+        self.gaze = clock.constant((0, 0))
+        """The head's heading from the body's, and its pitch."""
+        self.mouth = clock.constant(0)
+        self.pointing = {side: clock.constant(0) for side in SIDES}
+        self.hands = {}
+        for side, sign in SIDES.items():
+            hanging = self.at((0.05, sign * (0.06 + 0.195 * stance.girth), -0.105))
+            hanging -= ahead * 0.55 * sign * stance.stride_m[:, None]
+            blend(hanging, slice(None), self.at((0.3, sign * 0.13, 0.11)), stance.seated)
+            self.hands[side] = hanging
+
+    def at(self, local_m: Vec3 | Floats, span: slice = slice(None)) -> Floats:
+        """A point that moves with the torso, given as on an actor 1.75 m tall."""
+        return self.hips[span] + within(self.torso[span], local_m) * self.stance.scale
+
+    def pocket(self) -> Floats:
+        """Where things are stowed."""
+        return self.at((0.18 * self.stance.girth, -0.08, 0.14))
+
+    def carry(self, side: str, start_s: float, end_s: float) -> None:
+        """Keep a hand in front, as when it holds something."""
+        span, weight = self.clock.during(start_s - 0.3, end_s + 0.3, 0.3)
+        blend(self.hands[side], span, self.at((0.29, SIDES[side] * 0.23, 0.22), span), weight)
+
+    def reach(self, side: str, start_s: float, end_s: float, goal: Floats) -> None:
+        """Bring a hand to a point, or to a point for each instant, and back."""
+        span, weight = self.clock.during(start_s, end_s, 0.55)
+        blend(self.hands[side], span, goal[span] if goal.ndim == 2 else goal, weight)
+
+    def speak(self, start_s: float, end_s: float) -> None:
+        """Move the mouth, and a hand with it."""
+        span, weight = self.clock.during(start_s, end_s - min(0.4, (end_s - start_s) / 2), 0.15)
+        t = self.clock.times_s[span]
+        self.mouth[span] = weight * (0.7 + 0.3 * np.sin(21 * t) * np.cos(5 * t))
+        self.gesture(GESTURES["explain"], "right", start_s, end_s)
+
+    def gesture(self, gesture: Gesture, hand: str, start_s: float, end_s: float) -> None:
+        """Do the hands' part of a gesture."""
+        span, weight = self.clock.during(start_s, end_s)
+        swing = np.sin(math.tau * gesture.rate_hz * (self.clock.times_s[span, None] - start_s))
+        for side in ([], [hand], list(SIDES))[gesture.hands]:
+            local = (gesture.place_m + swing * gesture.swing_m) * (1, SIDES[side], 1)
+            blend(self.hands[side], span, self.at(local, span), weight)
+
+    def point(self, side: str, start_s: float, end_s: float, target: Floats) -> None:
+        """Hold an arm and a finger out at a target."""
+        shoulder = self._shoulder(side)
+        self.reach(
+            side,
+            start_s,
+            end_s,
+            shoulder + 0.62 * self.stance.scale * skeleton.unit(target - shoulder),
+        )
+        span, weight = self.clock.during(start_s, end_s)
+        self.pointing[side][span] = weight
+
+    def look(self, start_s: float, end_s: float, target: Floats, *, idly: bool = False) -> None:
+        """Turn the head to a target. An idle look gives way to walking."""
+        span, weight = self.clock.during(start_s, end_s, 0.4)
+        x, y, z = (np.broadcast_to(target, self.head.shape)[span] - self.head[span]).T
+        aside = wrapped(np.arctan2(y, x) - self.stance.heading[span])
+        # What passes right behind is let go, or the head would flip from one side to the other.
+        weight *= np.clip((math.pi - np.abs(aside)) / 0.7, 0, 1)
+        if idly:
+            weight *= 1 - self.stance.walking[span]
+        gaze = np.stack([aside.clip(-_NECK_RAD, _NECK_RAD), 0.6 * np.arctan2(z, np.hypot(x, y))], 1)
+        blend(self.gaze, span, gaze, weight)
+
+    def wag(self, gesture: Gesture, start_s: float, end_s: float) -> None:
+        """Do the head's part of a gesture."""
+        span, weight = self.clock.during(start_s, end_s, 0.2)
+        swing = weight * np.sin(math.tau * gesture.rate_hz * (self.clock.times_s[span] - start_s))
+        self.gaze[span] += np.outer(swing, np.radians([gesture.shake_deg, -gesture.nod_deg]))
+
+    def _shoulder(self, side: str) -> Floats:
+        return self.hips + within(self.torso, self.stance.shoulder_m(side))
+
+    def arm(self, side: str) -> tuple[Floats, Floats, Floats]:
+        """The shoulder, the elbow, and where the hand really gets to."""
+        shoulder, k = self._shoulder(side), self.stance.scale
+        pole = within(self.torso, (-0.45, SIDES[side] * 0.55, -0.7))
+        lengths = skeleton.UPPER_ARM_M * k, skeleton.FOREARM_M * k
+        return shoulder, *bent(shoulder, self.hands[side], *lengths, pole)
+
+    def leg(self, side: str) -> tuple[Floats, Floats, Floats]:
+        """The hip, the knee and the ankle."""
+        stance, k = self.stance, self.stance.scale
+        left = skeleton.level(stance.heading + math.pi / 2)
+        hip = self.hips + left * SIDES[side] * skeleton.HIP_HALF_M * k * stance.girth
+        pole = skeleton.level(stance.heading) + 0.5 * UP
+        return hip, *bent(hip, stance.ankle(side), skeleton.THIGH_M * k, skeleton.SHIN_M * k, pole)
+
+    def parts(self, skirt: bool) -> Iterator[tuple[str, Track]]:
+        """Every rigid part, by the name of its mesh."""
+        stance, k = self.stance, self.stance.scale
+        upright = skeleton.turned(stance.heading)
+        left = upright[:, 1]
+        head = skeleton.turned(stance.heading + self.gaze[:, 0], self.gaze[:, 1])
+        yield "torso", Track(self.hips, self.torso, k)
+        yield "head", Track(self.head, head, k)
+        yield "mouth", Track(self.head + within(head, (0.104, 0, -0.066)) * k, head, k * self.mouth)
+        yield (
+            "shadow",
+            Track(stance.position + upright[:, 0] * 0.3 * stance.seated[:, None], upright, k),
+        )
+        for side in SIDES:
+            shoulder, elbow, hand = self.arm(side)
+            hinge = skeleton.unit(np.cross(hand - elbow, elbow - shoulder))
+            forearm = aimed(hand - elbow, hinge)
+            yield f"{side} arm", Track(shoulder, aimed(elbow - shoulder, hinge), k)
+            yield f"{side} forearm", Track(elbow, forearm, k)
+            yield f"{side} finger", Track(hand, forearm, k * self.pointing[side])
+        legs = np.array([self.leg(side) for side in SIDES])
+        for side, (hip, knee, ankle) in zip(SIDES, legs, strict=True):
+            yield f"{side} shoe", Track(ankle, upright, k)
+            if not skirt:
+                yield f"{side} thigh", Track(hip, aimed(knee - hip, left), k)
+                yield f"{side} shin", Track(knee, aimed(ankle - knee, left), k)
+        if skirt:
+            hip, knee, ankle = legs.mean(axis=0)
+            # A skirt hangs from the hips; it follows the knees only as far as they are raised.
+            raised = np.clip((knee[:, 2:] - hip[:, 2:]) / (0.15 * k) + 2.6, 0, 1)
+            fold = hip + skeleton.THIGH_M * k * skeleton.unit(
+                raised * (knee - hip) - (1 - raised) * UP
+            )
+            yield "skirt", Track(hip, aimed(fold - hip, left), k)
+            yield "hem", Track(fold, aimed(ankle - fold, left), k)
+
+    def capsules(self) -> list[tuple[Floats, Floats, float]]:
+        """The ends and radii of what blocks a line of sight. Arms are too thin to count."""
+        k, girth = self.stance.scale, self.stance.girth
+        found = [
+            (self.head, self.head, 0.13 * k),
+            (self.hips, self.at((0, 0, 0.4)), 0.15 * k * girth),
+        ]
+        for side in SIDES:
+            hip, knee, ankle = self.leg(side)
+            found += [(hip, knee, 0.09 * k * girth), (knee, ankle, 0.07 * k * girth)]
+        return found

@@ -1,0 +1,224 @@
+"""What a story file may hold. docs/stories.md explains it."""
+
+import re
+from collections.abc import Collection
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import AfterValidator, Field, model_validator
+
+from camstudy.core.errors import suggest
+from camstudy.core.params import Params, mistake
+from camstudy.stimuli.story.catalogue import FURNITURE, GESTURES, PROPS
+
+LIMIT_S = 900
+LIMIT_ACTORS = 12
+LIMIT_M = 500
+
+VERBS = (
+    *("say", "walk", "turn", "sit", "stand", "look", "gesture"),
+    *("take", "put", "give", "show", "drink", "pour", "open", "close"),
+)
+
+
+def _one_of(noun: str, known: Collection[str]) -> AfterValidator:
+    def check(name: str) -> str:
+        if name not in known:
+            raise mistake(f"unknown {noun} `{name}`", suggest(name, known))
+        return name
+
+    return AfterValidator(check)
+
+
+def _color(text: Any) -> Any:
+    if not re.fullmatch(r"#[0-9a-fA-F]{6}", text):
+        raise mistake(f"`{text}` is not a colour", 'Write it as "#rrggbb", with the quotes.')
+    return text
+
+
+Color = Annotated[str, AfterValidator(_color)]
+Metres = Annotated[float, Field(ge=-LIMIT_M, le=LIMIT_M)]
+Length = Annotated[float, Field(ge=0.005, le=LIMIT_M)]
+Point2 = tuple[Metres, Metres]
+Point3 = tuple[Metres, Metres, Metres]
+Target = str | Point2 | Point3
+"""An actor, prop or piece of furniture; `actor.left_hand` or `actor.right_hand`; or a point."""
+
+
+class Room(Params):
+    """Four walls, a floor and a ceiling, with a corner at the origin."""
+
+    size_m: tuple[Length, Length] = Field(description="Its extent along x and y.")
+    height_m: float = Field(3.0, ge=2, le=30, description="The ceiling's height.")
+    wall_color: Color = Field("#b9c4ad", description="The wallpaper.")
+    floor_color: Color = Field("#a9794c", description="The floorboards.")
+
+
+class Furniture(Params):
+    """Something that stands on the set."""
+
+    kind: Annotated[str, _one_of("furniture", FURNITURE)] = Field(
+        description=f"One of {', '.join(FURNITURE)}."
+    )
+    at_m: Point2 = Field(description="Its centre on the floor.")
+    heading_deg: float = Field(0, description="Which way its front faces.")
+    size_m: tuple[Length, Length, Length] | None = Field(
+        None, description="Its depth, width and height, if not the kind's own."
+    )
+    raised_m: float = Field(0, ge=0, le=30, description="The height of its base.")
+    color: Color | None = Field(None, description="Its main colour, if not the kind's own.")
+
+
+class Set(Params):
+    """Where the story plays: a room, a model or both, and furniture."""
+
+    room: Room | None = Field(None, description="A plain room.")
+    model: str | dict[str, Any] | None = Field(
+        None,
+        description="A glTF, GLB or OBJ file with its floor at height 0, or the parameters of "
+        "the `model` scene.",
+    )
+    furniture: dict[str, Furniture] = Field({}, max_length=500, description="Pieces, by name.")
+
+    @model_validator(mode="after")
+    def _has_a_floor(self) -> Self:
+        if self.room is None and self.model is None:
+            raise mistake("the set has no floor", "Add `room: {size_m: [8, 6]}` or `model: FILE`.")
+        return self
+
+
+class Start(Params):
+    """Where the viewer begins."""
+
+    at_m: Point2 = Field(description="The position.")
+    heading_deg: float = Field(0, description="The heading.")
+
+
+class Actor(Params):
+    """A character's looks, and where they begin."""
+
+    name: str | None = Field(None, description="The name in captions, if not the key.")
+    at_m: Point2 | None = Field(None, description="Where they begin.")
+    heading_deg: float = Field(0, description="Which way they face, unless seated.")
+    seat: str | None = Field(None, description="The furniture that they begin seated on.")
+    height_m: float = Field(1.75, ge=0.9, le=2.3, description="Standing height.")
+    girth: float = Field(1, ge=0.7, le=1.5, description="The body's width against an average.")
+    hair: Literal["short", "bun", "long", "none"] = Field("short", description="The hairstyle.")
+    wears: list[Literal["skirt", "apron", "glasses", "moustache", "tie", "cap", "top-hat"]] = Field(
+        [], description="What tells them apart."
+    )
+    skin_color: Color = Field("#d9a582", description="Face and hands.")
+    hair_color: Color = Field("#3b2a20", description="Hair, brows and moustache.")
+    top_color: Color = Field("#4f6fa8", description="Body and sleeves.")
+    bottom_color: Color = Field("#3a3d46", description="Trousers or skirt, and hat.")
+
+    @model_validator(mode="after")
+    def _is_somewhere(self) -> Self:
+        if self.at_m is None and self.seat is None:
+            raise mistake("this actor is nowhere", "Add `at_m: [x, y]` or `seat: NAME`.")
+        return self
+
+
+class Prop(Params):
+    """Something that actors handle."""
+
+    kind: Annotated[str, _one_of("prop", PROPS)] = Field(description=f"One of {', '.join(PROPS)}.")
+    at: str | Point3 = Field(
+        description="Where it begins: on or in furniture, in an actor's pocket, in "
+        "`actor.left_hand` or `actor.right_hand`, or with its base at a point."
+    )
+    heading_deg: float = Field(0, description="Which way it faces at first.")
+    height_m: float | None = Field(None, ge=0.01, le=2, description="If not the kind's own.")
+    color: Color | None = Field(None, description="If not the kind's own.")
+
+
+class Action(Params):
+    """One thing that one actor does. It has exactly one verb."""
+
+    at_s: float = Field(ge=0, description="When it starts.")
+    who: str = Field(description="The actor.")
+    for_s: float | None = Field(None, ge=0.1, description="How long it takes, if not as usual.")
+    say: str | None = Field(None, min_length=1, description="A line, shown as a caption.")
+    walk: Point2 | Annotated[list[Point2], Field(min_length=1)] | None = Field(
+        None, description="Walk to a point, or along several; then face `to`."
+    )
+    turn: float | Target | None = Field(None, description="Turn to a heading or to a target.")
+    sit: str | None = Field(None, description="Sit down on a seat close by.")
+    stand: Literal[True] | None = Field(None, description="Stand up.")
+    look: Target | None = Field(None, description="Look at a target.")
+    gesture: Annotated[str, _one_of("gesture", GESTURES)] | None = Field(
+        None, description=f"One of {', '.join(GESTURES)}. `point` needs `to`."
+    )
+    take: str | None = Field(None, description="Pick a prop up, or draw it from the pocket.")
+    put: str | None = Field(None, description="Put a prop `to` furniture, a point or `pocket`.")
+    give: str | None = Field(None, description="Hand a prop `to` an actor.")
+    show: str | None = Field(None, description="Hold a prop up.")
+    drink: str | None = Field(None, description="Drink from a prop.")
+    pour: str | None = Field(None, description="Pour from a prop `to` a target.")
+    open: str | None = Field(None, description="Open a chest.")
+    close: str | None = Field(None, description="Close a chest.")
+    to: Target | None = Field(None, description="What the action is aimed at.")
+    hand: Literal["left", "right"] | None = Field(
+        None, description="The hand that takes, receives or gestures, if not the first free one."
+    )
+
+    @property
+    def verb(self) -> str:
+        """The key that says what is done."""
+        return next(verb for verb in VERBS if getattr(self, verb) is not None)
+
+    @model_validator(mode="after")
+    def _is_one_action(self) -> Self:
+        verbs = [verb for verb in VERBS if getattr(self, verb) is not None]
+        if not verbs:
+            raise mistake("this action does nothing", f"Add one of {', '.join(VERBS)}.")
+        if len(verbs) > 1:
+            message = f"this action has both `{verbs[0]}` and `{verbs[1]}`"
+            raise mistake(message, "Write two actions with the same `at_s`.")
+        if self.to is None and (self.put or self.give or self.pour or self.gesture == "point"):
+            raise mistake(f"this `{self.verb}` does not say where to", "Add `to: NAME`.")
+        if self.to is not None and verbs[0] not in (
+            "say",
+            "walk",
+            "gesture",
+            "put",
+            "give",
+            "pour",
+        ):
+            raise mistake(f"`{self.verb}` takes no `to`", "Remove it.")
+        return self
+
+
+class Viewpoint(Params):
+    """A good place to watch an event from."""
+
+    at_m: Point2 = Field(description="The position.")
+    heading_deg: float = Field(description="Which way to look.")
+    range_m: float | None = Field(
+        None, ge=0, description="How near it assistance engages, if not the camera's `range_m`."
+    )
+
+
+class Event(Params):
+    """A moment that the viewer should see."""
+
+    title: str | None = Field(None, description="What happens, for pictures and reports.")
+    at_s: float = Field(gt=0, description="When it starts.")
+    for_s: float = Field(ge=0.1, description="How long it lasts.")
+    see: list[str | Point3] = Field(
+        min_length=1, description="What must all be in frame and unobstructed. An actor is a head."
+    )
+    viewpoints: list[Viewpoint] = Field(min_length=1, max_length=20, description="Where from.")
+
+
+class StoryFile(Params):
+    """A story."""
+
+    format: Literal[1] = Field(description="The version of this format.")
+    title: str = Field("", description="The story's name, for pictures and reports.")
+    duration_s: float = Field(ge=1, le=LIMIT_S, description="How long it plays.")
+    set: Set = Field(description="Where it plays.")
+    viewer: Start = Field(description="Where the viewer begins.")
+    actors: dict[str, Actor] = Field({}, max_length=LIMIT_ACTORS, description="By name.")
+    props: dict[str, Prop] = Field({}, max_length=50, description="By name.")
+    script: list[Action] = Field([], description="What the actors do, in any order.")
+    events: dict[str, Event] = Field({}, max_length=200, description="Key events, by name.")

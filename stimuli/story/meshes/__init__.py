@@ -1,0 +1,1 @@
+"""What a story's room, furniture, actors and props look like."""

@@ -1,0 +1,20 @@
+"""Colours and small shapes that the meshes share."""
+
+from camstudy.stimuli.geometry.model import Color, Mesh, rgba
+from camstudy.stimuli.geometry.shapes import sphere
+from camstudy.stimuli.pose import Vec3
+
+WOOD = "#553620"
+BRASS = "#c9a23f"
+CREAM = "#f1ead9"
+SOOT = "#1d1a19"
+
+
+def shade(color: Color, factor: float) -> tuple[float, ...]:
+    """A darker or a lighter colour."""
+    return tuple(min(channel * factor, 1.0) for channel in rgba(color)[:3])
+
+
+def egg(radii_m: Vec3, centre_m: Vec3, color: Color, sides: int = 10, pitch_deg: float = 0) -> Mesh:
+    """An ellipsoid."""
+    return sphere(1, color, sides).scaled(*radii_m).turned(pitch_deg=pitch_deg).moved(*centre_m)
