@@ -31,6 +31,13 @@ HASH_DIGITS = 12
 
 Sheet = tuple[list[str], list[list[Any]]]
 """A header and its rows."""
+Progress = Callable[[Iterable[Any], str, int], Iterable[Any]]
+"""Goes through the items, given what is being done and how many there are."""
+
+
+def silently(items: Iterable[Any], *_: object) -> Iterable[Any]:
+    """Show no progress."""
+    return items
 
 
 class Dataset:
@@ -47,6 +54,8 @@ class Dataset:
         self.participants: list[str] = []
         self.left_out: list[LeftOut] = []
         """The people who took part and are not here. Every table names them."""
+        self.voids: Counter[str] = Counter()
+        """Voided attempts, by their reason."""
         self._versions = [protocol, *earlier]
         self.rows: dict[str, list[Row]] = {n: [] for p in self._versions for n in table_names(p)}
         self._quick = quick
@@ -91,7 +100,9 @@ class Dataset:
         for name, rows in questionnaire_rows(events, who).items():
             self.rows.setdefault(name, []).extend(rows)
         self._answers += answer_rows(events, who)
-        dropped = (e["part"] for e in events if e["event"] == "void" and e.get("action") == "drop")
+        voids = [e for e in events if e["event"] == "void" and e["part"] in self.rows]
+        self.voids.update(void["reason"] for void in voids)
+        dropped = (void["part"] for void in voids if void.get("action") == "drop")
         for part, count in Counter(dropped).items():
             lost = LeftOut(participant, "voided trials that were not repeated", count)
             self._dropped.setdefault(part, []).append(lost)
@@ -215,6 +226,7 @@ def read_dataset(
     sessions: Iterable[Session],
     kind: Kind,
     protocol: Protocol | None = None,
+    progress: Progress = silently,
 ) -> Dataset:
     """The tables of these sessions. ``protocol`` is by default the version in force."""
     protocol = protocol or folder.current(kind).load()
@@ -223,6 +235,6 @@ def read_dataset(
         raise ValueError(f"{stray.participant} is a {stray.kind} session, and these are {kind}")
     run = (folder.version(hash).load() for hash in dict.fromkeys(s.protocol for s in sessions))
     dataset = Dataset(protocol, kind, [version for version in run if version is not protocol])
-    for session in sessions:
+    for session in progress(sessions, "Reading sessions", len(sessions)):
         dataset.add_session(session)
     return dataset

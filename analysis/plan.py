@@ -58,9 +58,14 @@ class Planned:
         given = getattr(self.analysis.params, "title", None)
         return given or f"{self.entry.kind.replace('_', ' ').capitalize()} in {self.part}"
 
-    def run(self, dataset: "Dataset") -> Result:
-        """The result. Whatever goes wrong is raised as a mistake at the entry's place."""
+    def run(self, dataset: "Dataset", first: int | None = None) -> Result:
+        """The result for everybody, or for the ``first`` so many participants.
+
+        Whatever goes wrong is raised as a mistake at the entry's place.
+        """
         data = dataset.data(self.part)
+        if first is not None:
+            data = data.take(data.codes(data.subject) < first)
         try:
             return self.analysis.apply(data)
         except UserError as error:

@@ -41,7 +41,9 @@ def trial_rows(events: Iterable[Event], who: Mapping[str, Any]) -> list[Row]:
 
 def _separate(shown: Iterable[Event]) -> list[Event]:
     """Presentations side by side share an onset and their frames, and count once."""
-    return list({one.get("onset_s") or id(one): one for one in shown}.values())
+    return list(
+        {id(one) if one.get("onset_s") is None else one["onset_s"]: one for one in shown}.values()
+    )
 
 
 def _shown_for(shown: Iterable[Event]) -> float | None:

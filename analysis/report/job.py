@@ -1,0 +1,218 @@
+"""From a data folder to a folder of results."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from camstudy.analysis.analysis import ANALYSES
+from camstudy.analysis.dataset import HASH_DIGITS, Dataset, Progress, read_dataset, silently
+from camstudy.analysis.display import counted
+from camstudy.analysis.plan import Entry, Planned, entries_of, failure, prepare
+from camstudy.analysis.report import sample
+from camstudy.analysis.report.exhibits import EXPLORATORY, WITH_EXCLUDED, Block, Exhibits
+from camstudy.analysis.report.methods import history, methods, period
+from camstudy.analysis.report.output import check_folder, write_folder
+from camstudy.analysis.report.page import Page
+from camstudy.analysis.report.robustness import compare
+from camstudy.analysis.report.timing import timing
+from camstudy.analysis.results import Result
+from camstudy.core.errors import UserError, each
+from camstudy.core.tables import csv_text
+from camstudy.participants.folder import DataFolder
+from camstudy.participants.outputs import note_output
+from camstudy.participants.sessions import KINDS, Kind, Session
+from camstudy.protocols.factors import text_of
+
+REPORT = "report.html"
+
+Attempt = Planned | tuple[Entry, UserError]
+"""An analysis that is ready, or the reason why it is not."""
+
+
+@dataclass
+class Outcome:
+    """The report, and what its reader should be told."""
+
+    report: Path
+    warnings: list[str] = field(default_factory=list)
+    errors: list[UserError] = field(default_factory=list)
+    """The analyses that could not be run. The report says so in their place."""
+
+
+class Job:
+    """The analysis of one kind of session. Making it reads the records and runs no plug-in."""
+
+    def __init__(self, folder: DataFolder, kind: Kind | None = None) -> None:
+        self.folder = folder
+        self.kind = kind or folder.main_kind()
+        self.sessions = folder.sessions(self.kind)
+        if not self.sessions:
+            raise UserError(
+                f"this folder has no {f'{kind} ' if kind else ''}session",
+                place=str(folder.path),
+                remedy="Run one with `camstudy run` or `camstudy simulate`.",
+            )
+        self.version = folder.current(self.kind, self.sessions)
+        self.protocol = self.version.load()
+        self.analysed = [session for session in self.sessions if session.state == "finished"]
+        self.excluded = [s for s in self.sessions if s.excluded_by and s.progress == "finished"]
+        self._exhibits = Exhibits(self.kind)
+        self._errors: list[UserError] = []
+        self._progress: Progress = silently
+
+    def write(
+        self,
+        out: Path,
+        exploratory: Sequence[Entry] = (),
+        with_excluded: bool = False,
+        progress: Progress = silently,
+    ) -> Outcome:
+        """Run the plan, and write the report with its tables and figures."""
+        if out.resolve().is_relative_to(self.folder.path.resolve() / "sessions"):
+            raise UserError("this is among the records", place=str(out), remedy="Name another.")
+        check_folder(out, "analyze", [REPORT, "trials.csv"])
+        self._progress = progress
+        dataset = self._read(self.analysed)
+        plan = [self._prepare(entry) for entry in entries_of(self.protocol)]
+        added = [prepare(entry, self.protocol, dataset.names) for entry in exploratory]
+        page = self._open_page(dataset, [one for one in plan if isinstance(one, Planned)])
+        page.planned, results = self._run(plan, dataset, ())
+        page.exploratory, _ = self._run(added, dataset, (EXPLORATORY,))
+        used, warnings = self.analysed, [note for s in self.sessions for note in s.notes]
+        if with_excluded and self.excluded:
+            used = [s for s in self.sessions if s.state == "finished" or s in self.excluded]
+            page.with_excluded = self._again(plan, results, used)
+        elif with_excluded:
+            warnings.append("nobody who finished is excluded, so there is nothing to compare")
+        changes = history(self.folder, self.sessions, self.version.hash)
+        page.history = self._exhibits.block(changes)
+        page.cautions += changes.statements
+        if self._errors:
+            page.cautions.append("Not every analysis could be run. Each says why in its place.")
+        files = self._exhibits.files | _sheets(dataset, "")
+        files["participants.csv"] = csv_text(*sample.roster(self.sessions))
+        write_folder(out, "analyze", files | {REPORT: page.html()})
+        note_output(self.folder, "report", out, self.sessions)
+        return Outcome(out / REPORT, warnings + list(self._remarks()), self._errors)
+
+    def _read(self, sessions: list[Session]) -> Dataset:
+        dataset = read_dataset(self.folder, sessions, self.kind, self.protocol, self._progress)
+        dataset.left_out = sample.left_out([s for s in self.sessions if s not in sessions])
+        return dataset
+
+    def _remarks(self) -> Iterator[str]:
+        """What is in the folder and not in the results."""
+        for state, count in Counter(s.state for s in self.sessions).items():
+            if state != "finished":
+                yield f"{counted(count, 'session')} not analysed: {state}"
+        counts = Counter(kind for kind, _ in self.folder.places())
+        for kind in KINDS:
+            if kind != self.kind and counts[kind]:
+                flag = "" if kind == "real" else f"; --{kind} analyses those"
+                yield f"{counted(counts[kind], f'{kind} session')} left out{flag}"
+
+    def _prepare(self, entry: Entry) -> Attempt:
+        if entry.kind not in ANALYSES.names() and self.protocol.definition.plugins:
+            return entry, UserError(
+                f"the analysis `{entry.kind}` is in a plug-in, which was not run",
+                place=entry.place(),
+                remedy="If you trust the code in this data folder, add --trust-plugins.",
+            )
+        try:
+            return prepare(entry, self.protocol)
+        except UserError as error:
+            return entry, error
+
+    def _run(
+        self,
+        plan: Sequence[Attempt],
+        dataset: Dataset,
+        marks: tuple[str, ...],
+    ) -> tuple[list[Block], list[Result]]:
+        blocks, results = [], []
+        doing = f"Analysing ({marks[0]})" if marks else "Analysing"
+        for number, planned in enumerate(self._progress(plan, doing, len(plan)), 1):
+            entry = planned.entry if isinstance(planned, Planned) else planned[0]
+            stem = f"{number:02}-{entry.kind}"
+            try:
+                if not isinstance(planned, Planned):
+                    raise planned[1]
+                result = planned.run(dataset)
+                block = self._exhibits.block(result, stem, marks)
+                block.plan = planned.analysis.plan()
+            except Exception as raised:
+                error = raised if isinstance(raised, UserError) else failure(entry, raised)
+                self._errors.append(error)
+                why = [f"Not run: {one.message}. {one.remedy}" for one in each(error)]
+                title = planned.title if isinstance(planned, Planned) else entry.kind
+                result = Result(statements=why, title=title)
+                block = self._exhibits.block(result, stem, marks)
+            blocks.append(block)
+            results.append(result)
+        return blocks, results
+
+    def _again(
+        self,
+        plan: Sequence[Attempt],
+        results: list[Result],
+        sessions: list[Session],
+    ) -> list[Block]:
+        dataset = self._read(sessions)
+        blocks, again = self._run(plan, dataset, (WITH_EXCLUDED,))
+        self._exhibits.files |= _sheets(dataset, f"{WITH_EXCLUDED}-")
+        comparison = compare(list(zip(results, again, strict=True)), dataset.left_out)
+        names = ", ".join(session.participant for session in self.excluded)
+        comparison.sentences.insert(0, f"The plan is run again here, with {names} put back.")
+        comparison.title = "Verdicts without and with them"
+        return [*blocks, self._exhibits.block(comparison, "exclusion-check")]
+
+    def _open_page(self, dataset: Dataset, plan: list[Planned]) -> Page:
+        """The page, with everything that comes before the analyses or needs none of them."""
+        protocol, sessions, block = self.protocol, self.sessions, self._exhibits.block
+        background = sample.demographics(dataset, {planned.part for planned in plan})
+        trials = sum(session.quality.trials for session in self.analysed)
+        frozen = self.folder.registration()
+        facts = {
+            "Analysed": f"{len(self.analysed)} of {protocol.slots} planned",
+            "Trials": f"{trials:,}",
+            "Sessions": self.kind if self.kind == "simulated" else period(sessions),
+            "Protocol": f"{protocol.name}, {self.version.hash[:HASH_DIGITS]}",
+            "Preregistration": f"frozen {frozen[0].time[:10]}" if frozen else "none",
+        }
+        tests = [f"{planned.title}. {planned.analysis.plan()}" for planned in plan]
+        return Page(
+            title=protocol.title,
+            description=protocol.definition.description,
+            kind=self.kind,
+            facts={name: value for name, value in facts.items() if value},
+            cautions=[]
+            if self.analysed
+            else ["No session is finished and included, so there are no results."],
+            flow=sample.flow(sessions),
+            sample=[block(Result(sample.not_analysed(sessions))), block(Result(background.tables))],
+            balance=block(sample.balance(protocol, sessions)),
+            timing=block(timing(self.analysed, dataset.voids, dataset.left_out)),
+            open_answers=_open_answers(dataset),
+            methods=methods(protocol, sessions, background.sentences, tests),
+        )
+
+
+def _sheets(dataset: Dataset, prefix: str) -> dict[str, str | bytes]:
+    files: dict[str, str | bytes] = {f"{prefix}trials.csv": csv_text(*dataset.trials())}
+    if dataset.protocol.questionnaires:
+        files[f"{prefix}answers.csv"] = csv_text(*dataset.answers())
+    return files
+
+
+def _open_answers(dataset: Dataset) -> dict[str, list[tuple[str, str]]]:
+    found: dict[str, list[tuple[str, str]]] = {}
+    for name, columns in dataset.free_text.items():
+        items = dataset.meanings(name).items
+        for column in columns:
+            answers = found.setdefault(items[column].prompt, [])
+            for row in dataset.rows[name]:
+                if text := text_of(row.get(column)).strip():
+                    trial = f", trial {row['order']}" if row.get("order") else ""
+                    answers.append((f"{row['participant']}{trial}", text))
+    return found

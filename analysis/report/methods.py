@@ -1,0 +1,176 @@
+"""The methods section and the protocol's history, written from the records."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
+
+from camstudy.analysis.dataset import HASH_DIGITS
+from camstudy.analysis.display import counted, joined
+from camstudy.analysis.procedure import describe_design, describe_flow, describe_rules
+from camstudy.analysis.report.sample import flow, left_out
+from camstudy.analysis.results import Result, Row, Table
+from camstudy.participants.folder import DataFolder
+from camstudy.participants.registration import Entry
+from camstudy.participants.sessions import Session
+from camstudy.protocols.protocol import Protocol
+
+_LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "statsmodels": "statsmodels"}
+_PROGRAMS = {"camstudy": "camstudy", "psychopy": "PsychoPy", "python": "Python"}
+
+
+def period(sessions: Sequence[Session]) -> str:
+    """The days on which the first and the last session began; nothing for an export."""
+    days = sorted(session.started[:10] for session in sessions if session.started)
+    return " to ".join(dict.fromkeys(days[:1] + days[-1:]))
+
+
+def methods(
+    protocol: Protocol, sessions: Sequence[Session], background: list[str], tests: list[str]
+) -> dict[str, list[str]]:
+    """The paragraphs under each heading. ``tests`` describes each planned analysis."""
+    analysed = [session for session in sessions if session.state == "finished"]
+    rules = describe_rules(protocol)
+    return {
+        "Participants": [" ".join([*_participants(sessions), *background])],
+        "Apparatus": [" ".join(_apparatus(protocol, analysed))],
+        "Design": [" ".join(describe_design(protocol))],
+        "Procedure": describe_flow(protocol),
+        "Exclusion": [
+            " ".join(["A participant is excluded if any of these holds.", *rules])
+            if rules
+            else "The protocol has no exclusion rule."
+        ],
+        "Analysis": [" ".join(_analysis()), *tests],
+    }
+
+
+def _participants(sessions: Sequence[Session]) -> Iterable[str]:
+    first, *_, last = stages = flow(sessions)
+    kind = sessions[0].kind if sessions else "real"
+    noun = "participant" if kind == "real" else f"{kind} participant"
+    when = f" ({days})" if kind != "simulated" and (days := period(sessions)) else ""
+    yield f"{counted(first.count, noun)} began the study{when}."
+    if losses := [loss for stage in stages for loss in stage.losses]:
+        were = {"excluded": ("was excluded", "were excluded")}
+        told = [f"{n} {were[text][n > 1] if text in were else text}" for n, text in losses]
+        yield f"Of these, {'; '.join(told)}. That leaves {last.count} for analysis."
+    elif sessions:
+        yield "All finished and are analysed."
+    if kind == "simulated":
+        observers = {session.header.get("observer") for session in sessions}
+        how = "guessed" if observers == {"null"} else "answered as the protocol declares"
+        how += ", or guessed" if "null" in observers and len(observers) > 1 else ""
+        yield f"They are programs that {how}, and say nothing about people."
+
+
+def _apparatus(protocol: Protocol, sessions: Sequence[Session]) -> Iterable[str]:
+    from camstudy.participants.displays import displays_of
+
+    sittings = [sitting for session in sessions for sitting in session.sittings]
+    programs = [
+        f"{name} {' and '.join(used)}"
+        for key, name in _PROGRAMS.items()
+        if (used := _distinct(sitting.get("versions", {}).get(key) for sitting in sittings))
+    ]
+    if programs:
+        systems = _distinct(sitting.get("platform") for sitting in sittings)
+        yield f"Sessions ran in {joined(programs)}{' on ' * bool(systems)}{joined(systems)}."
+    display = protocol.definition.display
+    field = f"Scenes were drawn with a vertical field of view of {display.fov():.3g}°"
+    if display.distance_m:
+        field += (
+            f", that of a picture {display.screen_height_m:g} m high at {display.distance_m:g} m"
+        )
+    if not sessions or sessions[0].kind == "simulated":
+        yield f"Nothing was shown. The protocol's vertical field of view is {display.fov():.3g}°."
+        return
+    yield f"{field}."
+    displays = Counter(line for session in sessions for line in set(displays_of(session)))
+    for line, count in sorted(displays.items()):
+        yield f"Display for {counted(count, 'participant')}: {line}."
+
+
+def _distinct(values: Iterable[Any]) -> list[str]:
+    return sorted({str(value) for value in values if value})
+
+
+def _analysis() -> Iterable[str]:
+    from importlib.metadata import version
+
+    import camstudy
+
+    libraries = joined([f"{name} {version(key)}" for key, name in _LIBRARIES.items()])
+    yield f"The analyses were run in camstudy {camstudy.__version__}, with {libraries}."
+    yield (
+        "The participant is the unit of analysis. Practice and voided attempts are left out. Each "
+        "table's note names its test, its tail, its correction and whom it leaves out."
+    )
+
+
+def history(folder: DataFolder, sessions: Sequence[Session], current: str) -> Result:
+    """The freeze, each amendment, and every version of the protocol that was run."""
+    entries = folder.registration()
+    analysed = Counter(session.protocol for session in sessions if session.state == "finished")
+    registered = {entry.hash for entry in entries}
+    run = [s.protocol for s in sorted(sessions, key=lambda s: s.started) if s.protocol]
+    others = [hash for hash in dict.fromkeys(run) if hash not in registered]
+    last_entry = {entry.hash: entry for entry in entries}
+    rows = [
+        _row(
+            entry.hash,
+            "amended" if i else "frozen",
+            analysed if last_entry[entry.hash] is entry else {},
+            entry,
+        )
+        for i, entry in enumerate(entries)
+    ]
+    rows += [_row(hash, "not frozen", analysed, None) for hash in others]
+    result = Result()
+    if entries:
+        amended = counted(len(entries) - 1, "amendment") if entries[1:] else "no amendment"
+        result.sentences.append(
+            f"The protocol was frozen on {entries[0].time[:10]}, with {amended} since."
+        )
+        result.statements += _departures(entries, sessions)
+    else:
+        result.sentences.append("The protocol was not frozen, so nothing here is preregistered.")
+    if set(analysed) - {current}:
+        result.statements.append(
+            "Not everybody ran the same version of the protocol as the one in force. Parts with "
+            "the same name are pooled; the column protocol_version tells them apart."
+        )
+    result.sentences.append(
+        f"The plan and the methods are those of version {current[:HASH_DIGITS]}."
+    )
+    if len(rows) > 1 or entries:
+        result.tables.append(
+            Table("versions", rows, "Versions of the protocol", left_out=left_out(sessions))
+        )
+    return result
+
+
+def _row(hash: str, status: str, analysed: Mapping[str, int], entry: Entry | None) -> Row:
+    return {
+        "version": hash[:HASH_DIGITS],
+        "status": status,
+        "date": entry.time[:10] if entry else "—",
+        "reason": (entry and entry.reason) or "—",
+        "changed": (entry and ", ".join(entry.changed)) or "—",
+        "analysed": analysed.get(hash, 0),
+    }
+
+
+def _departures(entries: list[Entry], sessions: Sequence[Session]) -> Iterable[str]:
+    real = [s for s in sessions if s.kind == "real" and s.state == "finished"]
+    registered = {entry.hash for entry in entries}
+    if outside := [s.participant for s in real if s.protocol not in registered]:
+        yield f"Run with a version that was never frozen: {joined(outside)}."
+    if early := [s.participant for s in real if s.started and s.started < entries[0].time]:
+        yield f"Run before the freeze: {joined(early)}."
+    for entry in entries[1:]:
+        seen = sum(bool(s.started) and s.started < entry.time for s in real)
+        if seen and any("analysis" in piece for piece in entry.changed):
+            yield (
+                f"The analysis plan was amended on {entry.time[:10]}, after "
+                f"{counted(seen, 'analysed participant')} had begun."
+            )

@@ -1,0 +1,209 @@
+"""Who took part: the flow of participants, what they said of themselves, and the balance."""
+
+import statistics
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+from camstudy.analysis.dataset import HASH_DIGITS, Dataset, Sheet
+from camstudy.analysis.display import counted, joined, number
+from camstudy.analysis.meanings import asked_once
+from camstudy.analysis.results import LeftOut, Result, Row, Table
+from camstudy.participants.sessions import Session
+from camstudy.participants.slots import doubled
+from camstudy.protocols.factors import text_of
+from camstudy.protocols.items import AnyItem, Choice, Text
+from camstudy.protocols.protocol import Protocol
+from camstudy.protocols.schedule import orders
+from camstudy.protocols.steps import Questionnaire
+
+_STATES = {
+    "refused": "refused consent",
+    "withdrawn": "withdrew, and their data were erased",
+    "unfinished": "did not finish",
+    "ended": "ended the session early",
+    "excluded": "excluded",
+}
+_REASONS = {
+    "stop_key": "pressed the stop key",
+    "sickness": "felt sick",
+    "escape": "stopped with Escape",
+    "closed": "the window was closed",
+    "interrupt": "stopped with Ctrl-C",
+    "error": "stopped by an error",
+}
+
+
+def why(session: Session) -> str:
+    """What is on record of why somebody is not analysed."""
+    if session.excluded_by:
+        return f"{session.reason} (by {session.excluded_by})"
+    return _REASONS.get(session.reason, session.reason)
+
+
+def left_out(sessions: Sequence[Session]) -> list[LeftOut]:
+    """The people who took part and are not analysed, as a table's note names them."""
+    return [
+        LeftOut(s.participant, "withdrew" if s.state == "withdrawn" else _STATES[s.state])
+        for s in sessions
+        if s.state not in ("finished", "refused")
+    ]
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A box of the flow diagram, and the losses on the way to the next."""
+
+    name: str
+    count: int
+    losses: list[tuple[int, str]]
+
+
+def flow(sessions: Sequence[Session]) -> list[Stage]:
+    """From those who began to those who are analysed."""
+    states: Counter[str] = Counter(session.state for session in sessions)
+    steps = {
+        "Began": ("refused",),
+        "Took part": ("withdrawn", "unfinished", "ended", "excluded"),
+        "Analysed": (),
+    }
+    stages, count = [], len(sessions)
+    for name, lost in steps.items():
+        losses = [(states[state], _STATES[state]) for state in lost if states[state]]
+        if losses or name != "Began":
+            stages.append(Stage(name, count, losses))
+        count -= sum(states[state] for state in lost)
+    return stages
+
+
+def roster(sessions: Sequence[Session]) -> Sheet:
+    """Every session, analysed or not."""
+    design = list(dict.fromkeys(name for s in sessions for name in (*s.groups, *s.orders)))
+    header = ["participant", "slot", "station", "kind", "state", "reason", "protocol_version"]
+    counts = ["trials", "voids", "frames", "late_frames"]
+    rows = [
+        [
+            *(s.participant, s.slot, s.station, s.kind, s.state, why(s) or None),
+            s.protocol[:HASH_DIGITS] or None,
+            *(getattr(s.quality, name) for name in counts),
+            *map((s.orders | s.groups).get, design),
+        ]
+        for s in sessions
+    ]
+    return [*header, *counts, *design], rows
+
+
+def not_analysed(sessions: Sequence[Session]) -> list[Table]:
+    """Each person who began and is not analysed, with the reason."""
+    rows = [
+        {
+            "participant": s.participant,
+            "state": _STATES[s.state],
+            "reason": why(s) or "—",
+            "slot": s.slot,
+            "trials": None if s.state == "withdrawn" else s.quality.trials,
+        }
+        for s in sessions
+        if s.state != "finished"
+    ]
+    title = "People who are not analysed"
+    return [Table("not-analysed", rows, title, left_out=left_out(sessions))] if rows else []
+
+
+def _background(dataset: Dataset, analysed: set[str]) -> Iterator[tuple[AnyItem, list[object]]]:
+    """The closed questions asked once, except later questionnaires that the plan analyses."""
+    protocol = dataset.protocol
+    opening = set()
+    for _, step in protocol.steps:
+        if hasattr(step, "part"):
+            break
+        if isinstance(step, Questionnaire):
+            opening.add(step.questionnaire)
+    for name in asked_once(protocol):
+        if name in opening or name not in analysed:
+            for item in protocol.questionnaires[name].items:
+                if not isinstance(item, Text) and dataset.rows[name]:
+                    yield item, [row.get(item.id) for row in dataset.rows[name]]
+
+
+def demographics(dataset: Dataset, analysed: set[str]) -> Result:
+    """Counts of each choice, and the mean and range of each number."""
+    rows: list[Row] = []
+    phrases = []
+    for item, answers in _background(dataset, analysed):
+        given = [answer for answer in answers if answer is not None]
+        lines: list[Row] = []
+        if isinstance(item, Choice):
+            counts = Counter(map(text_of, given))
+            options = item.options | {key: key for key in counts if key not in item.options}
+            lines += [{"answer": text, "n": counts[key]} for key, text in options.items()]
+            told = ", ".join(f"{line['n']} {line['answer']}" for line in lines if line["n"])
+        elif values := [x for x in given if isinstance(x, int | float)]:
+            mean, low, high = statistics.fmean(values), min(values), max(values)
+            sd = statistics.stdev(values) if len(values) > 1 else None
+            scale = f"1 to {item.points}" if hasattr(item, "points") else "a number"
+            lines.append({"answer": scale, "n": len(values), "mean": mean, "sd": sd})
+            lines[-1] |= {"min": _whole(low), "max": _whole(high)}
+            spread = "" if sd is None else f", SD = {number(sd)}, range {low:g} to {high:g}"
+            told = f"M = {number(mean)}{spread}"
+        if len(given) < len(answers):
+            lines.append({"answer": "no answer", "n": len(answers) - len(given)})
+        rows += [{"item": item.id, "question": item.prompt, **line} for line in lines]
+        phrases += [f"{item.id.replace('_', ' ')}: {told}"] if given else []
+    if not rows:
+        return Result()
+    table = Table("demographics", rows, "What the analysed participants said of themselves")
+    table.hidden, table.left_out = ("item",), dataset.left_out
+    return Result(
+        [table], sentences=[f"By their own account, {'; '.join(phrases)}."][: len(phrases)]
+    )
+
+
+def _whole(value: float) -> float:
+    return int(value) if value == int(value) else value
+
+
+def balance(protocol: Protocol, sessions: Sequence[Session]) -> Result:
+    """How many analysed people had each group and order, beside how many were planned."""
+    analysed = [session for session in sessions if session.state == "finished"]
+    planned = Counter(
+        pair for slot in range(1, protocol.slots + 1) for pair in orders(protocol, slot).items()
+    )
+    achieved = Counter(
+        (name, text_of(order)) for s in analysed for name, order in (s.groups | s.orders).items()
+    )
+    names = list(dict.fromkeys(name for name, _ in (*planned, *achieved)))
+    rows = [
+        {
+            "balanced": name,
+            "order": order,
+            "planned": planned[name, order],
+            "analysed": achieved[name, order],
+        }
+        for name in names
+        for other, order in dict.fromkeys([*planned, *achieved])
+        if other == name
+    ]
+    filled = {session.slot for session in analysed}
+    empty = [str(slot) for slot in range(1, protocol.slots + 1) if slot not in filled]
+    result = Result(
+        statements=[f"{text[0].upper()}{text[1:]}." for text in doubled(list(sessions))]
+    )
+    taken = f"{protocol.slots - len(empty)} of the {counted(protocol.slots, 'planned slot')}"
+    result.sentences.append(
+        f"The analysed participants fill {taken}" + (f"; not {joined(empty)}." if empty else ".")
+    )
+    if extra := sum(slot is not None and slot > protocol.slots for slot in filled):
+        result.sentences.append(f"Another {extra} had slots beyond the plan.")
+    if not rows:
+        result.sentences.append("The protocol counterbalances nothing between participants.")
+        return result
+    uneven = [n for n in names if len({r["analysed"] for r in rows if r["balanced"] == n}) > 1]
+    if uneven:
+        result.statements.append(f"The sample is not balanced for {joined(uneven)}.")
+    elif analysed:
+        result.sentences.append("Each planned group and order was used equally often.")
+    headings = {"balanced": "Counterbalanced", "order": "Group or order"}
+    title = "Participants in each group and order"
+    result.tables = [Table("balance", rows, title, headings=headings, left_out=left_out(sessions))]
+    return result

@@ -1,0 +1,85 @@
+"""How well the trials were shown: late frames, voided trials and the stations' displays."""
+
+from collections import Counter
+from collections.abc import Sequence
+from functools import partial
+from typing import Any
+
+from camstudy.analysis.display import counted, joined
+from camstudy.analysis.figures.canvas import COLOURS, WIDTH_IN
+from camstudy.analysis.results import Figure, LeftOut, Result, Row, Table
+from camstudy.participants.sessions import Session
+
+_NAMED_IN_FIGURE = 40
+
+
+def percent(part: int, whole: int) -> str:
+    """A share that is never rounded to nothing."""
+    share = 100 * part / whole if whole else 0
+    return "under 0.01%" if 0 < share < 0.01 else f"{share:.2f}%"
+
+
+def timing(sessions: Sequence[Session], voids: Counter[str], left_out: list[LeftOut]) -> Result:
+    """The timing of the analysed sessions. ``voids`` counts voided attempts by their reason."""
+    if not sessions:
+        return Result(sentences=["No session is analysed."])
+    if sessions[0].kind == "simulated":
+        trials = counted(sum(session.quality.trials for session in sessions), "trial")
+        text = f"The {trials} were simulated with no screen, so no timing was measured."
+        return Result(sentences=[text])
+    stations: dict[str, list[Session]] = {}
+    for session in sessions:
+        stations.setdefault(session.station or "all", []).append(session)
+    rows = [{"station": name, **_totals(own)} for name, own in sorted(stations.items())]
+    rows += [{"station": "all", **_totals(sessions)}] if len(rows) > 1 else []
+    total = rows[-1]
+    sentences = [
+        f"Of {total['frames']:,} frames, {total['late_frames']:,} "
+        f"({percent(total['late_frames'], total['frames'])}) were late, in "
+        f"{total['late_trials']:,} of {counted(total['trials'], 'trial')}."
+    ]
+    reasons = joined([f"{reason.replace('_', ' ')}: {n}" for reason, n in sorted(voids.items())])
+    sentences.append(
+        f"Voided attempts: {voids.total()} ({reasons})." if voids else "No trial was voided."
+    )
+    if resumed := [session.participant for session in sessions if len(session.sittings) > 1]:
+        sentences.append(f"Interrupted and resumed: {joined(resumed)}.")
+    note = (
+        "Frame times are those of the program's buffer flips. When light left the screen was not "
+        "measured. Practice is not counted."
+    )
+    headings = {"late_percent": "Late (%)", "late_trials": "Trials with a late frame"}
+    table = Table("timing", rows, "Frames and voided trials", notes=[note], headings=headings)
+    table.left_out = left_out
+    result = Result([table], sentences)
+    if total["late_frames"] and len(sessions) > 1:
+        caption = "Each participant's share of late frames, in slot order."
+        result.figures.append(Figure("late-frames", caption, partial(_draw, sessions)))
+    return result
+
+
+def _totals(sessions: Sequence[Session]) -> Row:
+    def total(name: str) -> int:
+        return sum(getattr(session.quality, name) for session in sessions)
+
+    frames, late = total("frames"), total("late_frames")
+    return {
+        "participants": len(sessions),
+        "trials": total("trials"),
+        "frames": frames,
+        "late_frames": late,
+        "late_percent": 100 * late / frames if frames else None,
+        "late_trials": total("late_trials"),
+        "voided": total("voids"),
+    }
+
+
+def _draw(sessions: Sequence[Session], figure: Any) -> None:
+    figure.set_size_inches(WIDTH_IN, 2.2)
+    axes = figure.subplots()
+    places = range(1, len(sessions) + 1)
+    axes.bar(places, [_totals([s])["late_percent"] or 0 for s in sessions], color=COLOURS[0])
+    if len(sessions) <= _NAMED_IN_FIGURE:
+        axes.set_xticks(places, [s.participant[:12] for s in sessions], rotation=90)
+    axes.set(xlabel="Participant", ylabel="Late frames (%)")
+    axes.grid(axis="y")
