@@ -148,6 +148,3 @@ analysis:
         - {a: 25, b: 55, t: 8.40, p_corrected: "< .001"}
         - {a: 35, b: 55, t: 8.40, p_corrected: "< .001"}
   - {kind: order_bias, title: Order bias in judging age, part: age}
-  - {kind: descriptives, title: Participants' age, part: about-you, value: age}
-  - {kind: shares, title: Participants' sex, part: about-you, value: sex}
-  - {kind: shares, title: Participants' gaming, part: about-you, value: gaming}

@@ -98,6 +98,3 @@ analysis:
     lapse: 0.02
   - {kind: order_bias, title: Order bias, part: threshold}
   - {kind: descriptives, title: Response time, part: threshold, value: rt_s, by: direction, summary: median}
-  - {kind: descriptives, title: Participants' age, part: about-you, value: age}
-  - {kind: shares, title: Participants' sex, part: about-you, value: sex}
-  - {kind: shares, title: Participants' gaming, part: about-you, value: gaming}

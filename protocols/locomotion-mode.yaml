@@ -98,6 +98,3 @@ analysis:
   - {kind: pairwise, title: Accuracy compared between modes, part: modes, value: correct, within: mode, correction: bonferroni}
   - {kind: accuracy, title: Accuracy by mode and ratio, part: modes, by: [mode, ratio], grid: true}
   - {kind: descriptives, title: Response time, part: modes, value: rt_s, by: mode, summary: median}
-  - {kind: descriptives, title: Participants' age, part: about-you, value: age}
-  - {kind: shares, title: Participants' sex, part: about-you, value: sex}
-  - {kind: shares, title: Participants' gaming, part: about-you, value: gaming}

@@ -113,6 +113,3 @@ analysis:
   - {kind: balanced_accuracy, title: Balanced accuracy against one third, part: modes, by: sf, chance: 1/3, tail: greater, family: all}
   - {kind: pairwise, title: Speed factors compared over all modes, part: modes, value: correct, within: sf, correction: bonferroni}
   - {kind: descriptives, title: Response time, part: modes, value: rt_s, by: [sf, mode], summary: median, grid: true}
-  - {kind: descriptives, title: Participants' age, part: about-you, value: age}
-  - {kind: shares, title: Participants' sex, part: about-you, value: sex}
-  - {kind: shares, title: Participants' gaming, part: about-you, value: gaming}

@@ -118,6 +118,3 @@ analysis:
     by: [from_mode, to_mode]
     summary: median
     grid: true
-  - {kind: descriptives, title: Participants' age, part: about-you, value: age}
-  - {kind: shares, title: Participants' sex, part: about-you, value: sex}
-  - {kind: shares, title: Participants' gaming, part: about-you, value: gaming}

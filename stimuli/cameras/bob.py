@@ -25,6 +25,7 @@ class Bob(Linear):
     kind = "bob"
     Params = BobParams
     params: BobParams
+    PLOTS = (*Linear.PLOTS, ("Position, Y (m)", ("y_m",)))
     _t_s = 0.0
     _moving = 0.0
 

@@ -101,6 +101,7 @@ class Gait(Straight):
         ("Mode", ("mode",)),
         ("Energy", ("energy",)),
     )
+    PLOT_ORDERS: ClassVar = {"mode": MODES}
 
     def __init__(self, params: GaitParams, scene: Scene, seed: int) -> None:
         super().__init__(params, scene, seed)

@@ -27,7 +27,10 @@ class Linear(Straight):
         "distance_m": "Distance along the path, without sway.",
         "speed_m_s": "Horizontal speed along the path.",
     }
-    PLOTS = (("Height (m)", ("z_m",)), ("Speed (m/s)", ("speed_m_s",)))
+    PLOTS: tuple[tuple[str, tuple[str, ...]], ...] = (
+        ("Height (m)", ("z_m",)),
+        ("Speed (m/s)", ("speed_m_s",)),
+    )
     speed_m_s = 0.0
 
     def step(self, dt_s: float, controls: Controls) -> Pose:
