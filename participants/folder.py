@@ -169,7 +169,7 @@ class DataFolder:
         known = self.scan(kind) if sessions is None else sessions
         run = [s for s in known if s.protocol and s.kind == kind]
         if run:
-            return self.version(max(run, key=lambda s: (not s.blank, s.seniority)).protocol)
+            return self.version(max(run, key=lambda s: s.seniority).protocol)
         if stored := self.versions():
             return stored[-1]
         raise UserError(

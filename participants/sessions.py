@@ -119,6 +119,8 @@ def read_session(path: Path, kind: Kind) -> Session:
     if (path / MARKER).exists():
         marker = read_document(path / MARKER, uid=str)
         session.uid, session.progress, session.blank = marker["uid"], "withdrawn", False
+        if any(entry.name != MARKER for entry in path.glob("[!.]*")):
+            session.notes.append(f"{path} should be empty: run `camstudy withdraw` again")
         return session
     journal, decisions = read_journal(path / JOURNAL), read_journal(path / DECISIONS)
     session.notes = journal.notes() + decisions.notes()

@@ -14,13 +14,15 @@ from camstudy.protocols.schedule import orders
 STATION = "station.json"
 _MOST_STATIONS_PERMUTED = 5
 
+Design = tuple[tuple[str, str], ...]
+
 
 def deal(orders: Sequence[Mapping[str, str]], stations: Sequence[str]) -> list[str]:
     """The station of each slot, given each slot's groups and orders, in whole rounds.
 
     In a round each station gets one slot, in the first arrangement that gives the stations least
-    of what they have already: each group or order, and each combination of them. Offline stations
-    work this out apart, so it must never change.
+    of what they have already: the same whole combination or, among equals, the same single group
+    or order. Offline stations work this out apart, so it must never change.
     """
     count = len(stations)
     arrangements = (
@@ -29,17 +31,18 @@ def deal(orders: Sequence[Mapping[str, str]], stations: Sequence[str]) -> list[s
         else [(*stations[turn:], *stations[:turn]) for turn in range(count)]
     )
     had: Counter[tuple[str, object]] = Counter()
+
+    def repeats(given: list[tuple[str, Design]]) -> tuple[int, int]:
+        singles = sum(had[station, order] for station, design in given for order in design)
+        return sum(had[pair] for pair in given), singles
+
     dealt: list[str] = []
     for start in range(0, len(orders) - count + 1, count):
-        traits = [[*one.items(), tuple(one.items())] for one in orders[start : start + count]]
-        pairs = [
-            [(s, trait) for s, own in zip(arrangement, traits, strict=True) for trait in own]
-            for arrangement in arrangements
-        ]
-        costs = [sum(had[pair] for pair in given) for given in pairs]
-        best = costs.index(min(costs))
-        had.update(pairs[best])
-        dealt += arrangements[best]
+        designs = [tuple(one.items()) for one in orders[start : start + count]]
+        choices = (list(zip(arrangement, designs, strict=True)) for arrangement in arrangements)
+        for station, design in min(choices, key=repeats):
+            had.update((station, trait) for trait in (design, *design))
+            dealt.append(station)
     return dealt
 
 

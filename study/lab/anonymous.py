@@ -14,6 +14,7 @@ from camstudy.participants.sessions import DECISIONS, JOURNAL, MARKER, Session
 from camstudy.participants.versions import Version, copy_version, within
 from camstudy.protocols.items import Text
 from camstudy.protocols.protocol import Protocol
+from camstudy.study.console import warn
 
 WITHHELD = "reason not shared"
 
@@ -27,7 +28,7 @@ _OUTLINE = {
     "finished": (),
 }
 """What is shared of every session. A key that is not named here stays at home."""
-_ANSWERS = ("step", "trial_started", "void", "trial", "answer", "sickness")
+_ANSWERS = ("step", "rest", "trial_started", "item", "void", "trial", "answer", "sickness")
 """What is shared as well of those who finished."""
 
 
@@ -57,14 +58,21 @@ def add_session(
             event |= {"uid": name, "participant": name, "sequence": sequence}
         for shown in event.get("presentations", ()):
             if shown.get("frames"):
-                original = within(session.path, shown["frames"], session.path / JOURNAL)
-                (place / shown["frames"]).parent.mkdir(parents=True, exist_ok=True)
-                shutil.copyfile(original, place / shown["frames"])
+                _copy_frames(session, shown["frames"], place)
     _write(place / JOURNAL, events)
     if session.excluded_by:
         reason = session.reason if text or session.excluded_by == "rule" else WITHHELD
         decision = {"event": "excluded", "number": 1, "by": session.excluded_by, "reason": reason}
         _write(place / DECISIONS, [decision])
+
+
+def _copy_frames(session: Session, name: str, place: Path) -> None:
+    original = within(session.path, name, session.path / JOURNAL)
+    if original.exists():
+        (place / name).parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(original, place / name)
+    else:
+        warn(f"{original} is missing, so the export lacks these frames too")
 
 
 def _shared(session: Session, protocol: Protocol | None) -> Iterator[Event]:
@@ -79,7 +87,7 @@ def _shared(session: Session, protocol: Protocol | None) -> Iterator[Event]:
 
 
 def _without_text(event: Event, protocol: Protocol) -> Event:
-    if event["event"] == "answer" and event.get("type") == "text":
+    if event["event"] in ("answer", "item") and event.get("type") == "text":
         return event | {"value": None}
     if event["event"] not in ("trial", "void"):
         return event
