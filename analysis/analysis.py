@@ -4,6 +4,7 @@ from collections.abc import Mapping
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field
+from pydantic.fields import FieldInfo
 
 from camstudy.analysis.data import Data, level_text
 from camstudy.analysis.published import Published, stand_beside
@@ -50,6 +51,11 @@ Levels = Annotated[
 ]
 
 
+def names_columns(field: FieldInfo) -> bool:
+    """Whether a parameter is a ``Column``, an ``OptionalColumn`` or ``Columns``."""
+    return _NAMES_COLUMNS in field.metadata
+
+
 class AnalysisParams(declared.Params):
     """The parameters that every analysis takes."""
 
@@ -89,7 +95,7 @@ class Analysis(Kind):
         found: dict[Where, str] = {}
         for name, field in type(self.params).model_fields.items():
             value = getattr(self.params, name)
-            if _NAMES_COLUMNS not in field.metadata or value is None:
+            if not names_columns(field) or value is None:
                 continue
             if isinstance(value, str):
                 found[name,] = value
@@ -98,6 +104,10 @@ class Analysis(Kind):
         for name in ("where", "levels"):
             found |= {(name, column): column for column in getattr(self.params, name, {})}
         return found
+
+    def optional_columns(self) -> tuple[str, ...]:
+        """Columns that it reads where they exist, and whose blanks leave no row out."""
+        return ()
 
     def named_levels(self) -> dict[Where, tuple[str, str]]:
         """The (column, level) pairs that this entry names, keyed as in ``columns``."""
@@ -137,9 +147,9 @@ class Analysis(Kind):
         ]
         data = data.where(getattr(self.params, "where", {}))
         used = [column for keys, column in columns.items() if keys[0] not in ("where", "levels")]
-        blanks = data.blanks([data.subject, *used])
+        blanks = data.blanks(c for c in (data.subject, *used) if c not in self.optional_columns())
         data = data.complete([data.subject])
-        if not len(data):
+        if not len(data.complete(self._factors())):
             return Result(statements=[*statements, NO_DATA])
         result = self.run(data)
         result.statements[:0] = statements if result.tables else [*statements, *_or_none(result)]
@@ -149,6 +159,10 @@ class Analysis(Kind):
             if kept := self._kept():
                 table.notes = [*table.notes, f"Only rows where {kept}."]
         return result
+
+    def _factors(self) -> list[str]:
+        named = self.columns().items()
+        return [column for keys, column in named if keys[0] in ("by", "within", "between")]
 
     def _kept(self) -> str:
         where = getattr(self.params, "where", {})

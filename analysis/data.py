@@ -11,12 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from camstudy.analysis.results import LeftOut
+from camstudy.analysis.scores import Floats, Indices, Keys, Scores
 from camstudy.core.errors import UserError, raise_all, suggest
-
-Floats = NDArray[np.float64]
-Indices = NDArray[np.intp]
-Keys = dict[str, str]
-"""A cell of the design: a level for each of some columns."""
 
 LIMIT_CELLS = 2_000
 LIMIT_MAGNITUDE = 1e100
@@ -38,25 +34,6 @@ class Item:
     points: int | None = None
     labels: tuple[str, ...] = ()
     """The two ends of the scale, or one label for each point."""
-
-
-@dataclass(frozen=True)
-class Scores:
-    """One number for each participant (rows) in each cell (columns); NaN where there is none."""
-
-    participants: list[str]
-    cells: list[Keys]
-    values: Floats
-
-    def of(self, cell: int) -> Floats:
-        """The scores in one cell, of those who have one."""
-        column = self.values[:, cell]
-        return column[~np.isnan(column)]
-
-    def lacking(self, cells: Sequence[int], reason: str) -> list[LeftOut]:
-        """Those who have no score in one of these cells."""
-        rows = np.flatnonzero(np.isnan(self.values[:, cells]).any(axis=1))
-        return [LeftOut(self.participants[row], reason) for row in rows]
 
 
 def _unrecorded(*_: object) -> Any:
@@ -144,7 +121,7 @@ class Data:
 
     def has(self, column: str) -> bool:
         """Whether the table has this column."""
-        return column in self._whole.columns
+        return column in self._coded or column in self._whole.columns
 
     def requiring(self, columns: Iterable[str]) -> Self:
         """The same rows, with these columns found whatever their case or spacing, or an error."""
@@ -179,6 +156,20 @@ class Data:
         }
         other._coded = {}
         return other
+
+    def with_factor(self, column: str, codes: Indices, labels: Mapping[str, str]) -> Self:
+        """The same rows with a derived factor. ``codes`` index the keys of ``labels``."""
+        whole = np.full(len(self._whole), -1, dtype=np.intp)
+        whole[self._rows] = codes
+        other = copy.copy(self)
+        other._coded = self._coded | {column: (whole, list(labels))}
+        other.labels = self.labels | {column: dict(labels)}
+        return other
+
+    def relevelled(self, column: str, labels: Mapping[str, str]) -> Self:
+        """The same rows, with a column's levels replaced by these, which include them all."""
+        places = np.array([*map(list(labels).index, self.order(column)), -1])
+        return self.with_factor(column, places[self.codes(column)], labels)
 
     def order(self, column: str) -> list[str]:
         """Every level of a column in the whole table, declared or seen, in order."""
@@ -239,8 +230,13 @@ class Data:
             raise UserError(
                 f"column `{column}` holds `{level_text(row[column])[:60]}` for participant "
                 f"{level_text(row[self.subject])}, which is not {wanted}",
+                place=self.place(row.name),
                 remedy=hint or "Mend the value, leave it blank, or name another column.",
             )
+
+    def place(self, label: Hashable) -> str:
+        """Where the row with this index label came from, if that is known."""
+        return ""
 
     def take(self, rows: NDArray[np.bool_] | Indices) -> Self:
         """Some of these rows, by mask or by position."""
@@ -265,11 +261,11 @@ class Data:
     def blanks(self, columns: Iterable[str]) -> list[LeftOut]:
         """How many rows of each participant are blank in each of these columns."""
         found = []
-        names = [*self.order(self.subject), "no participant"]
+        names = [*self.order(self.subject), "unknown"]
         for column in dict.fromkeys(columns):
             whose = self.codes(self.subject)[self.codes(column) < 0]
             for code, rows in zip(*np.unique(whose, return_counts=True), strict=True):
-                found.append(LeftOut(names[code], f"rows with no {column}", int(rows)))
+                found.append(LeftOut(names[code], f"no {column}", int(rows)))
         return found
 
     def cells(self, columns: Sequence[str]) -> tuple[list[Keys], Indices]:
@@ -330,7 +326,7 @@ class Data:
         if column not in self._coded:
             codes, seen = self._whole[column].factorize()
             texts = [level_text(value) for value in seen.tolist()]
-            found = _sorted({text for text in texts if text.strip()})
+            found = in_order({text for text in texts if text.strip()})
             order = list(dict.fromkeys(itertools.chain(self._orders.get(column, ()), found)))
             place = {text: i for i, text in enumerate(order)}
             self._coded[column] = np.array([*(place.get(t, -1) for t in texts), -1])[codes], order
@@ -348,7 +344,7 @@ def _number(text: str) -> float | None:
         return None
 
 
-def _sorted(texts: set[str]) -> list[str]:
+def in_order(texts: set[str]) -> list[str]:
     """Numbers by size; anything else by its letters, with ``q2`` before ``q10``."""
     if all(_number(text) is not None for text in texts):
         return sorted(sorted(texts), key=float)

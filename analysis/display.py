@@ -64,10 +64,12 @@ def interval(low: float, high: float, decimals: int | None = None) -> str:
     return f"[{number(low, decimals)}, {number(high, decimals)}]"
 
 
-def joined(words: Sequence[str], limit: int = NAMES_SHOWN) -> str:
+def joined(words: Sequence[str], limit: int = NAMES_SHOWN, mark: str = ", ") -> str:
     """``a, b and c``; a long list is cut short, and says by how many."""
     if len(words) > limit:
-        return f"{', '.join(words[:limit])} and {len(words) - limit} more"
+        return f"{mark.join(words[:limit])} and {len(words) - limit} more"
+    if mark != ", ":
+        return mark.join(words)
     return " and ".join(filter(None, [", ".join(words[:-1]), *words[-1:]]))
 
 
@@ -83,6 +85,19 @@ def heading(column: str) -> str:
         return f"{heading(stem)} ({'Hz' if unit == 'hz' else unit})"
     text = {"rt": "response time"}.get(column, column).replace("_", " ")
     return text[:1].upper() + text[1:]
+
+
+def measure(column: str) -> str:
+    """What a participant's mean of a column is, in running text."""
+    known = {"correct": "proportion correct", "chose_first": "share of choices for the first"}
+    text = heading(column)
+    return known.get(column, column[:1] + text[1:] if column[:1].isupper() else text.lower())
+
+
+def sentence(context: str, text: str) -> str:
+    """``Context: text.``, with a capital."""
+    whole = f"{context}: {text}" if context else text
+    return f"{whole[:1].upper()}{whole[1:]}."
 
 
 def shown(table: Table) -> Shown:
@@ -217,7 +232,13 @@ def left_out_text(left_out: Sequence[LeftOut]) -> str:
     """Who was left out, gathered by reason."""
     reasons: dict[str, list[str]] = {}
     for one in left_out:
-        name = one.participant if one.rows is None else f"{one.participant} ({one.rows})"
+        name = (
+            one.participant
+            if one.rows is None
+            else f"{one.participant} ({counted(one.rows, 'row')})"
+        )
         reasons.setdefault(one.reason, []).append(name)
-    parts = [f"{reason.rstrip('.')}: {joined(names)}" for reason, names in reasons.items()]
-    return f"Left out, {'; '.join(parts)}." if parts else "Nobody was left out."
+    parts = [f"{joined(names)}, {reason.rstrip('.')}" for reason, names in reasons.items()]
+    if len(parts) > NAMES_SHOWN:
+        parts[NAMES_SHOWN:] = [f"and {len(parts) - NAMES_SHOWN} more such cases"]
+    return f"Left out: {'; '.join(parts)}." if parts else "Nobody was left out."

@@ -80,7 +80,11 @@ class Table:
 
     def family_sizes(self) -> dict[str, int]:
         """The number of tests that each family was corrected for."""
-        return {row["family"]: row["family_size"] for row in self.rows if "family_size" in row}
+        return {
+            row["family"]: row["family_size"]
+            for row in self.rows
+            if row.get("family_size") is not None
+        }
 
     def shown(self) -> Shown:
         """The table for a page or a terminal."""
@@ -153,10 +157,10 @@ class Result:
         """Corrected p-values by family and test; None where the data allow no test."""
         found: dict[str, dict[str, float | None]] = {}
         for table in self.tables:
-            keys = table.keys
+            keys = [key for key in table.keys if key not in table.hidden]
             for row in table.rows:
-                if "p_corrected" in row:
-                    family = found.setdefault(row.get("family") or table.name, {})
+                if "p_corrected" in row and (name := row.get("family", table.name)):
+                    family = found.setdefault(name, {})
                     family[row_name(row, keys) or table.name] = row["p_corrected"]
         return found
 

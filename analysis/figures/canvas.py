@@ -7,6 +7,7 @@ from collections.abc import Callable, Sequence
 from typing import Any
 
 WIDTH_IN = 6.5
+LIMIT_PANELS = 24
 INK = "#222222"
 FAINT = "#8a8a8a"
 COLOURS = ("#0072b2", "#d55e00", "#009e73", "#cc79a7", "#e69f00", "#56b4e9", "#555555")
@@ -85,3 +86,13 @@ def panels(figure: Any, count: int, size_in: tuple[float, float], **shared: Any)
     for spare in axes[count:]:
         spare.remove()
     return axes[:count]
+
+
+def name_ticks(ax: Any, names: Sequence[str], width_in: float) -> None:
+    """Label the places 0, 1, ... along an axis: wrapped where that fits, or else slanted."""
+    letters = max(3, int(13 * width_in / len(names)))
+    if max((len(word) for name in names for word in name.split()), default=0) <= letters:
+        ax.set_xticks(range(len(names)), [wrapped(name, letters, 4) for name in names])
+    else:
+        slanted = [wrapped(name, 26, 1) for name in names]
+        ax.set_xticks(range(len(names)), slanted, rotation=35, ha="right", rotation_mode="anchor")

@@ -1,0 +1,63 @@
+"""One-sample t-tests of participants' scores, cell by cell."""
+
+from collections.abc import Mapping
+
+from camstudy.analysis.common.families import Tests, family_name, relation, t_phrase
+from camstudy.analysis.common.parameters import FamilyParams
+from camstudy.analysis.common.summaries import axis_labels, gaps_in, mean_phrase, place, sd_note
+from camstudy.analysis.data import Data
+from camstudy.analysis.display import heading, measure, number
+from camstudy.analysis.figures.points import points_figure
+from camstudy.analysis.methods.means import Spread, one_sample_t, summary
+from camstudy.analysis.results import Result, Row
+from camstudy.analysis.scores import Keys, Scores
+
+
+def against_chance(
+    data: Data,
+    params: FamilyParams,
+    measures: Mapping[str, Scores],
+    chance: float,
+    *,
+    proportion: bool,
+    sd: Spread = "sample",
+    pair: tuple[str, dict[str, Keys]] | None = None,
+    what: str = "",
+) -> Result:
+    """The tests and their figure.
+
+    ``pair`` names a factor to be shown as its members, ``a`` and ``b``. ``what`` is the score in
+    running text, where the column's name would not say.
+    """
+    several = len(measures) > 1
+    tests = Tests(data, params.correction, params.alpha)
+    for value, scores in measures.items():
+        for i, cell in enumerate(scores.cells):
+            keys = dict(cell)
+            members = pair[1][keys.pop(pair[0])] if pair else {}
+            numbers: Row = members | {"value": value} | summary(scores.of(i), sd)
+            numbers |= {"chance": chance} | one_sample_t(scores.of(i), chance, params.tail)
+            family = family_name(params, cell, value)
+            tests.add(keys, numbers, family, place(data, cell, value * several))
+
+    def wording(row: Row, p: str) -> str:
+        how = relation(row, row["t"], params.tail, ("above", "below"))
+        score = what or ("the mean" if several else f"the {measure(row['value'])}")
+        return f"{score} ({mean_phrase(row)}) was {how} {number(chance)}, {t_phrase(row, p)}"
+
+    result = tests.result(
+        "tests",
+        wording,
+        test=f"One-sample t-test of each participant's score against {chance:.4g}",
+        tail=params.tail,
+        notes=[sd_note(sd), "Intervals are two-sided and uncorrected."],
+        left_out=gaps_in(data, measures.values()),
+        hidden=("chance",) if several else ("chance", "value"),
+        labels={"value": {value: heading(value) for value in measures}},
+    )
+    named = {what.removeprefix("the "): next(iter(measures.values()))} if what else None
+    varied = any(len(cell) > len(params.by) for s in measures.values() for cell in s.cells)
+    apart = params.by if varied else ()
+    shown = named or axis_labels(measures)
+    result.figures = points_figure("scores", data, shown, apart, chance, proportion)
+    return result

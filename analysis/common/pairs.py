@@ -1,0 +1,60 @@
+"""Trials that show two conditions: which pair it was, whatever the order."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from camstudy.analysis.data import Data, in_order
+from camstudy.analysis.results import LeftOut
+from camstudy.analysis.scores import Indices, Keys
+
+
+@dataclass(frozen=True)
+class Pairs:
+    """Each row's two conditions, as places in ``labels``; -1 where one is blank."""
+
+    labels: dict[str, str]
+    first: Indices
+    second: Indices
+
+    @classmethod
+    def of(cls, data: Data, first: str, second: str) -> "Pairs":
+        """The pairs that two columns name."""
+        orders = data.order(first), data.order(second)
+        every = {*orders[0], *orders[1]}
+        levels = next((order for order in orders if len(order) == len(every)), in_order(every))
+        first_codes, second_codes = (
+            np.array([*map(levels.index, order), -1])[data.codes(column)]
+            for column, order in zip((first, second), orders, strict=True)
+        )
+        named = data.labels.get(second, {}) | data.labels.get(first, {})
+        return cls({level: named.get(level, level) for level in levels}, first_codes, second_codes)
+
+    def as_factor(self, data: Data) -> tuple[Data, str, dict[str, Keys]]:
+        """The data with the unordered pair as a factor, its name, and each level's a and b."""
+        column = "pair"
+        while data.has(column):
+            column += " "
+        levels = list(self.labels)
+        low, high = np.minimum(self.first, self.second), np.maximum(self.first, self.second)
+        codes = np.full(len(data), -1, dtype=np.intp)
+        found, codes[low >= 0] = np.unique(
+            (low * len(levels) + high)[low >= 0], return_inverse=True
+        )
+        members = {
+            str(i): {"a": levels[i // len(levels)], "b": levels[i % len(levels)]} for i in found
+        }
+        labels = {i: f"{self.labels[m['a']]} vs {self.labels[m['b']]}" for i, m in members.items()}
+        return data.with_factor(column, codes, labels), column, members
+
+
+def distinct_pairs(data: Data, first: str, second: str) -> tuple[Data, Pairs, list[LeftOut]]:
+    """The rows that compare two different conditions, and whose rows compare one with itself."""
+    data = data.complete([first, second])
+    pairs = Pairs.of(data, first, second)
+    same = pairs.first == pairs.second
+    left_out = [
+        LeftOut(keys[data.subject], "a condition compared with itself", len(rows))
+        for keys, rows in data.take(same).split([data.subject])
+    ]
+    return data.take(~same), Pairs(pairs.labels, pairs.first[~same], pairs.second[~same]), left_out

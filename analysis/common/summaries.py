@@ -1,0 +1,132 @@
+"""Tables of means over participants, and the scores that go into them."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Literal
+
+from camstudy.analysis.data import Data
+from camstudy.analysis.display import heading, interval, joined, measure, number, sentence
+from camstudy.analysis.methods.means import Spread, summary
+from camstudy.analysis.results import LeftOut, Row, Table, keyed
+from camstudy.analysis.scores import Keys, Scores
+from camstudy.core.errors import UserError
+
+MOST_SENTENCES = 16
+"""A longer table speaks for itself."""
+
+
+def scores_of(
+    data: Data,
+    value: str,
+    factors: Sequence[str],
+    trials: str | None = None,
+    how: Literal["mean", "median", "sum"] = "mean",
+) -> Scores:
+    """Each participant's score in each cell. Counts out of ``trials`` become proportions."""
+    if len(set(factors)) < len(factors) or value in factors:
+        raise UserError("a column has two roles in this analysis", remedy="Name each column once.")
+    if trials is None:
+        return data.scores(value, factors, summary=how)
+    if how != "mean":
+        raise UserError(f"counts out of trials have no {how}", remedy="Leave `summary` out.")
+    return proportions_of(data, value, factors, trials)
+
+
+def proportions_of(data: Data, value: str, factors: Sequence[str], trials: str | None) -> Scores:
+    """Each participant's share of successes in each cell. The values must be 0 or 1, or counts."""
+    successes, totals = data.counts(value, trials)
+    return data.scores(successes, factors, totals)
+
+
+def gaps_in(data: Data, measures: Iterable[Scores]) -> list[LeftOut]:
+    """Who lacks which cell, in any of the measures."""
+    return list(dict.fromkeys(gap for scores in measures for gap in scores.gaps(data.name)))
+
+
+def axis_labels(measures: Mapping[str, Scores]) -> dict[str, Scores]:
+    """The measures under their names for an axis."""
+    named = {measure(value): scores for value, scores in measures.items()}
+    return named if len(named) == len(measures) else dict(measures)
+
+
+def sd_note(sd: Spread) -> str:
+    """The SD convention, for under a table."""
+    return f"SD is the {sd} SD across participants (divisor {'n − 1' if sd == 'sample' else 'n'})."
+
+
+def mean_phrase(row: Row) -> str:
+    """``M = 0.95, SD = 0.11``, as far as they exist."""
+    found = (("M", row["mean"]), ("SD", row["sd"]))
+    return ", ".join(f"{name} = {number(x)}" for name, x in found if x is not None)
+
+
+def every_label(data: Data, columns: Iterable[str]) -> dict[str, dict[str, str]]:
+    """Each column's levels in order, with their labels."""
+    return {c: {level: data.label(c, level) for level in data.order(c)} for c in columns}
+
+
+def means_table(
+    name: str, data: Data, measures: Mapping[str, Scores], sd: Spread = "sample", grid: bool = False
+) -> Table:
+    """n, mean, SD and 95% interval of each measure in each cell."""
+    rows = [
+        keyed(cell, {"value": value} | summary(scores.of(i), sd))
+        for value, scores in measures.items()
+        for i, cell in enumerate(scores.cells)
+    ]
+    factors = list(rows[0])[: list(rows[0]).index("value")] if rows else []
+    table = Table(
+        name,
+        rows,
+        notes=[sd_note(sd)],
+        left_out=gaps_in(data, measures.values()),
+        hidden=("value",) if len(measures) == 1 else (),
+        labels=every_label(data, filter(data.has, factors)),
+    )
+    table.labels["value"] = {value: heading(value) for value in measures}
+    if grid and factors:
+        table.across = "value" if len(measures) > 1 else factors[-1]
+    return table
+
+
+def place(data: Data, cell: Keys, value: str = "") -> str:
+    """A cell and measure in running text."""
+    return ", ".join(filter(None, [data.name(cell), value and measure(value)]))
+
+
+def mean_sentences(data: Data, measures: Mapping[str, Scores]) -> list[str]:
+    """A sentence for each cell, if there are few. They give the sample SD's interval only."""
+    found = []
+    for value, scores in measures.items():
+        for i, cell in enumerate(scores.cells):
+            row = summary(scores.of(i))
+            if row["ci_low"] is not None:
+                text = f"the mean {measure(value)} was {number(row['mean'])}, 95% CI "
+                text += f"{interval(row['ci_low'], row['ci_high'])}, n = {row['n']}"
+                found.append(sentence(data.name(cell), text))
+    return found if len(found) <= MOST_SENTENCES else []
+
+
+def mean_statements(data: Data, measures: Mapping[str, Scores]) -> list[str]:
+    """Why a cell has no mean, SD or interval."""
+    found: dict[str, list[str]] = {}
+    for value, scores in measures.items():
+        for i, cell in enumerate(scores.cells):
+            row = summary(scores.of(i))
+            if row["n"] == 0:
+                reason = "no participant has the data"
+            elif row["n"] == 1:
+                reason = "there is only one participant, so no SD or interval"
+            elif row["ci_low"] is None:
+                reason = f"every participant scored {number(row['mean'])}, so there is no interval"
+            else:
+                continue
+            found.setdefault(reason, []).append(place(data, cell, value * (len(measures) > 1)))
+    return gathered(found)
+
+
+def gathered(reasons: Mapping[str, list[str]]) -> list[str]:
+    """One statement for each reason, after the places that it holds for."""
+    return [
+        sentence(joined([p for p in dict.fromkeys(places) if p], 8, "; "), reason)
+        for reason, places in reasons.items()
+    ]

@@ -1,0 +1,46 @@
+"""Estimates with their intervals, one under another: scale values and coefficients."""
+
+from typing import Any, NamedTuple
+
+from camstudy.analysis.figures.canvas import COLOURS, FAINT, LIMIT_PANELS, panels, wrapped
+from camstudy.analysis.results import Figure
+
+LIMIT_ESTIMATES = 60
+
+
+class Estimate(NamedTuple):
+    name: str
+    value: float
+    low: float | None
+    high: float | None
+
+
+def estimates_figure(
+    name: str, caption: str, groups: dict[str, list[Estimate]], label: str, reference: float = 0.0
+) -> list[Figure]:
+    """A panel for each group. All list the same names in the same order."""
+    names = list(dict.fromkeys(one.name for group in groups.values() for one in group))
+    if not 0 < len(names) <= LIMIT_ESTIMATES or len(groups) > LIMIT_PANELS:
+        return []
+
+    def draw(figure: Any) -> None:
+        size_in = (3.6 if len(groups) == 1 else 2.0, 0.7 + 0.24 * len(names))
+        axes = panels(figure, len(groups), size_in, sharex=True, sharey=True)
+        figure.set_figwidth(figure.get_figwidth() + 0.4)
+        for ax, (title, group) in zip(axes, groups.items(), strict=True):
+            ax.axvline(reference, color=FAINT, linestyle="--", linewidth=0.8)
+            for one in group:
+                y = names.index(one.name)
+                if one.low is not None:
+                    ax.plot([one.low, one.high], [y, y], color=COLOURS[0], linewidth=1.4)
+                ax.plot(one.value, y, "o", color=COLOURS[0], markersize=5)
+            ax.set_yticks(range(len(names)), [wrapped(text, 32, 1) for text in names])
+            ax.set(ylim=(len(names) - 0.4, -0.6), title=wrapped(title, int(13 * size_in[0]), 2))
+            ax.tick_params(labelbottom=True)
+            ax.grid(axis="y")
+        if len(axes) == 1:
+            axes[0].set_xlabel(label)
+        else:
+            figure.supxlabel(label)
+
+    return [Figure(name, caption, draw)]

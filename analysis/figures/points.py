@@ -1,0 +1,135 @@
+"""Each participant's score, with the mean and its interval."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from camstudy.analysis.data import Data
+from camstudy.analysis.display import heading
+from camstudy.analysis.figures.canvas import (
+    COLOURS,
+    FAINT,
+    LIMIT_PANELS,
+    MARKERS,
+    name_ticks,
+    panels,
+    wrapped,
+)
+from camstudy.analysis.methods.means import summary
+from camstudy.analysis.results import Figure
+from camstudy.analysis.scores import Floats, Scores
+
+LIMIT_CELLS_IN_PANEL = 60
+
+
+@dataclass(frozen=True)
+class _Panel:
+    title: str
+    measure: str
+    scores: Scores
+
+
+def points_figure(
+    name: str,
+    data: Data,
+    measures: Mapping[str, Scores],
+    apart: Sequence[str] = (),
+    reference: float | None = None,
+    proportion: bool = False,
+) -> list[Figure]:
+    """The figure, or none if there is nothing or too much to draw.
+
+    ``measures`` are keyed by their axis label. The last factor runs along the axis and the one
+    before it is coloured. The others, and those named ``apart``, get a panel for each level.
+    """
+    if data.quick:
+        return []
+    found = []
+    for label, scores in measures.items():
+        factors = [column for column in next(iter(scores.cells), ()) if column not in apart]
+        together = factors[-2:]
+        if len(together) == 2 and len(scores.levels(together[0])) > len(COLOURS):
+            together = together[1:]
+        for keys, part in scores.split([*apart, *(f for f in factors if f not in together)]):
+            if part.participants:
+                found.append(_Panel(data.name(keys), label, part))
+    if not 0 < len(found) <= LIMIT_PANELS or _widest(found) > LIMIT_CELLS_IN_PANEL:
+        return []
+    caption = "Each small point is a participant; bars are 95% confidence intervals of the mean."
+    if reference is not None:
+        caption += " The dashed line is the value tested against."
+    return [Figure(name, caption, lambda fig: _draw(fig, data, found, reference, proportion))]
+
+
+def _widest(found: list[_Panel]) -> int:
+    return max(len(panel.scores.cells) for panel in found)
+
+
+def _draw(
+    figure: Any, data: Data, found: list[_Panel], reference: float | None, proportion: bool
+) -> None:
+    width_in = float(np.clip(0.6 + 0.55 * _widest(found), 3.2 if len(found) == 1 else 2.1, 6.2))
+    one_measure = len({panel.measure for panel in found}) == 1
+    axes = panels(figure, len(found), (width_in, 2.6), sharey=one_measure)
+    legend: dict[str, Any] = {}
+    factors = list(found[0].scores.cells[0])
+    for ax, panel in zip(axes, found, strict=True):
+        legend |= _panel(ax, data, panel.scores, width_in)
+        ax.set_title(wrapped(panel.title, int(13 * width_in), 2))
+        if not one_measure or ax.get_subplotspec().is_first_col():
+            ax.set_ylabel(wrapped(panel.measure[:1].upper() + panel.measure[1:], 34))
+        if reference is not None:
+            ax.axhline(reference, color=FAINT, linestyle="--", linewidth=0.8, zorder=1)
+        if proportion:
+            ax.set_ylim(-0.04, 1.04)
+    if len(factors) == 2:
+        title = heading(factors[0])
+        figure.legend(legend.values(), legend.keys(), title=title, loc="outside right center")
+        figure.set_figwidth(figure.get_figwidth() + 0.6)
+
+
+def _panel(ax: Any, data: Data, scores: Scores, width_in: float) -> dict[str, Any]:
+    factors = list(scores.cells[0])
+    along = _in_order(data, scores, factors[-1]) if factors else [""]
+    series = _in_order(data, scores, factors[0]) if len(factors) == 2 else [""]
+    room = 0.8 / len(series)
+    span = float(np.nanmax(scores.values) - np.nanmin(scores.values)) or 1.0
+    legend = {}
+    for i, cell in enumerate(scores.cells):
+        if not len(values := scores.of(i)):
+            continue
+        which = series.index(cell[factors[0]]) if len(factors) == 2 else 0
+        x = (along.index(cell[factors[-1]]) if factors else 0) + room * (which + 0.5) - 0.4
+        colour = COLOURS[which]
+        spread = _swarm(values, span, min(0.045 * len(along) / width_in, room / 8), room * 0.22)
+        ax.scatter(x - room * 0.13 + spread, values, 9, colour, alpha=0.4, linewidths=0, zorder=2)
+        found = summary(values)
+        x += room * 0.22
+        if found["ci_low"] is not None:
+            ax.plot([x, x], [found["ci_low"], found["ci_high"]], color=colour, linewidth=1.4)
+        (mark,) = ax.plot(x, found["mean"], MARKERS[which], color=colour, markersize=5, zorder=3)
+        if len(factors) == 2:
+            legend[wrapped(data.label(factors[0], series[which]), 18)] = mark
+    name_ticks(ax, [data.label(factors[-1], x) for x in along] if factors else [""], width_in)
+    ax.set(xlim=(-0.55, len(along) - 0.45), xlabel=heading(factors[-1]) if factors else "")
+    ax.grid(axis="y")
+    return legend
+
+
+def _in_order(data: Data, scores: Scores, column: str) -> list[str]:
+    seen = scores.levels(column)
+    known = [level for level in data.order(column) if level in seen] if data.has(column) else []
+    return known if len(known) == len(seen) else seen
+
+
+def _swarm(values: Floats, span: float, step: float, reach: float) -> Floats:
+    """Sideways offsets that spread points of about the same height."""
+    bands = np.round(values / span * 40)
+    offsets = np.zeros(len(values))
+    for band in np.unique(bands):
+        members = np.flatnonzero(bands == band)
+        half = min(reach, step * (len(members) - 1) / 2)
+        offsets[members] = np.linspace(-half, half, len(members))
+    return offsets

@@ -1,0 +1,63 @@
+"""Accuracy that a lean towards one answer cannot raise."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from camstudy.analysis.analysis import Analysis, Column
+from camstudy.analysis.common.families import for_each, planned
+from camstudy.analysis.common.one_sample import against_chance
+from camstudy.analysis.common.parameters import CellParams, FamilyParams, Fraction, Tails, Trials
+from camstudy.analysis.common.summaries import proportions_of
+from camstudy.analysis.data import Data
+from camstudy.analysis.results import Result
+from camstudy.analysis.scores import Scores
+
+
+class BalancedAccuracyParams(CellParams, FamilyParams):
+    value: Column = Field("correct", description="1 for a correct answer and 0 for a wrong one.")
+    expected: Column = Field("expected", description="The right answer: the classes to balance.")
+    trials: Trials = None
+    chance: Annotated[Annotated[float, Field(gt=0, lt=1)] | None, Fraction] = Field(
+        None, description="Such as `1/3`. The default is one over the number of classes."
+    )
+    tail: Tails = "greater"
+
+
+class BalancedAccuracy(Analysis):
+    """Tests each participant's mean of the proportions correct in each class against chance."""
+
+    kind = "balanced_accuracy"
+    Params = BalancedAccuracyParams
+    params: BalancedAccuracyParams
+
+    def describe(self) -> str:
+        params = self.params
+        chance = f"{params.chance:.4g}" if params.chance else "one over the number of classes"
+        return (
+            f"One-sample t-test of each participant's balanced accuracy against {chance}"
+            f"{for_each(params.factors)}; {planned(params)}"
+        )
+
+    def run(self, data: Data) -> Result:
+        params = self.params
+        data = data.complete([params.value, params.expected, *params.factors])
+        classes = data.levels(params.expected)
+        if len(classes) < 2:
+            return Result(statements=["Balanced accuracy needs data from at least two classes."])
+        each = proportions_of(data, params.value, (*params.factors, params.expected), params.trials)
+        cells = data.cells(params.factors)[0]
+        recalls = np.full((len(each.participants), len(cells), len(classes)), np.nan)
+        for cell, column in zip(each.cells, each.values.T, strict=True):
+            outer = {factor: cell[factor] for factor in params.factors}
+            recalls[:, cells.index(outer), classes.index(cell[params.expected])] = column
+        scores = {"balanced_accuracy": Scores(each.participants, cells, recalls.mean(axis=2))}
+        chance = params.chance or 1 / len(classes)
+        result = against_chance(data, params, scores, chance, proportion=True)
+        result.title = "Balanced accuracy"
+        result.tables[0].left_out = each.gaps(data.name)
+        result.tables[0].notes.append(
+            f"The score is the mean of {len(classes)} proportions correct, one for each class."
+        )
+        return result

@@ -1,0 +1,111 @@
+"""The exact binomial test."""
+
+from typing import Annotated
+
+import numpy as np
+from pydantic import Field
+
+from camstudy.analysis.analysis import Analysis, Column
+from camstudy.analysis.common.families import Tests, family_name, for_each, planned, relation
+from camstudy.analysis.common.parameters import CellParams, FamilyParams, Fraction, Trials
+from camstudy.analysis.data import Data
+from camstudy.analysis.display import measure, number
+from camstudy.analysis.figures.estimates import Estimate, estimates_figure
+from camstudy.analysis.results import Result, Row
+
+
+class BinomialParams(CellParams, FamilyParams):
+    value: Column = Field("correct", description="1 for a success and 0 for a failure.")
+    trials: Trials = None
+    chance: Annotated[float, Field(gt=0, lt=1), Fraction] = Field(
+        0.5, description="The probability of success by chance, such as 0.5 or `1/3`."
+    )
+    pool: bool = Field(
+        False,
+        description="Add up everybody's trials. This assumes that participants do not differ.",
+    )
+
+
+class Binomial(Analysis):
+    """Exact binomial tests against chance, with Clopper-Pearson intervals.
+
+    Where everybody gives one answer in a cell, it tests the number of participants who succeeded.
+    Where they give several, it tests each participant.
+    """
+
+    kind = "binomial"
+    Params = BinomialParams
+    params: BinomialParams
+
+    def describe(self) -> str:
+        params = self.params
+        unit = "across participants if each answers once, and else for each participant"
+        return (
+            f"Exact binomial test of {params.value} against {params.chance:.4g}"
+            f"{for_each(params.factors)}, {'all trials pooled' if params.pool else unit}; "
+            f"{planned(params)}"
+        )
+
+    def run(self, data: Data) -> Result:
+        params = self.params
+        counts, trials = data.counts(params.value, params.trials)
+        won, tried = (data.scores(x, params.factors, trials, "sum") for x in (counts, trials))
+        repeated = bool((tried.values > 1).any())
+        each = repeated and not params.pool
+        tests = Tests(data, params.correction, params.alpha)
+        estimates = []
+        for i, cell in enumerate(won.cells):
+            rows = np.flatnonzero(~np.isnan(tried.values[:, i]))
+            units = {won.participants[r]: [r] for r in rows} if each else {"all": list(rows)}
+            for who, members in units.items():
+                k, n = (int(scores.values[members, i].sum()) for scores in (won, tried))
+                row = {"participant": who} | self._test(k, n)
+                name = ", ".join(filter(None, [data.name(cell), f"participant {who}" * each]))
+                tests.add(cell, row, family_name(params, cell, params.value), name)
+                if n:
+                    estimates.append(Estimate(name, k / n, row["ci_low"], row["ci_high"]))
+        notes = ["Intervals are Clopper-Pearson, two-sided and uncorrected."]
+        if not repeated:
+            notes.append("Each trial is one participant's answer.")
+        result = tests.result(
+            "tests",
+            self._wording,
+            test=f"Exact binomial test against {params.chance:.4g}",
+            tail=params.tail,
+            notes=notes,
+            left_out=tried.gaps(data.name),
+            hidden=("chance",) if each else ("chance", "participant"),
+        )
+        result.title = "Binomial tests"
+        if repeated and params.pool:
+            result.statements.append(
+                "Trials are pooled as if independent. If participants differ, p is too small."
+            )
+        caption = "Proportions with exact 95% intervals. The dashed line is chance."
+        label = measure(params.value).capitalize()
+        result.figures = estimates_figure(
+            "proportions", caption, {"": estimates}, label, params.chance
+        )
+        return result
+
+    def _test(self, successes: int, trials: int) -> Row:
+        from scipy.special import betaincinv
+        from scipy.stats import binomtest
+
+        row: Row = {"successes": successes, "trials": trials, "chance": self.params.chance}
+        row |= dict.fromkeys(("proportion", "ci_low", "ci_high", "p", "note"))
+        if not trials:
+            return row | {"note": "no participant has the data"}
+        failures = trials - successes
+        return row | {
+            "proportion": successes / trials,
+            "ci_low": betaincinv(successes, failures + 1, 0.025) if successes else 0.0,
+            "ci_high": betaincinv(successes + 1, failures, 0.975) if failures else 1.0,
+            "p": binomtest(successes, trials, self.params.chance, self.params.tail).pvalue,
+        }
+
+    def _wording(self, row: Row, p: str) -> str:
+        chance = self.params.chance
+        how = relation(row, row["proportion"] - chance, self.params.tail, ("above", "below"))
+        share = f"{row['successes']} of {row['trials']} ({number(100 * row['proportion'], 1)}%)"
+        return f"{share} was {how} chance ({number(100 * chance, 1)}%), exact binomial {p}"

@@ -1,0 +1,56 @@
+"""Means with intervals."""
+
+from camstudy.analysis.analysis import Analysis
+from camstudy.analysis.common.families import for_each
+from camstudy.analysis.common.parameters import CellParams, Grid, Sd, Summary, Trials, Values
+from camstudy.analysis.common.summaries import (
+    axis_labels,
+    mean_sentences,
+    mean_statements,
+    means_table,
+    scores_of,
+)
+from camstudy.analysis.data import Data
+from camstudy.analysis.display import heading, joined, measure
+from camstudy.analysis.figures.points import points_figure
+from camstudy.analysis.results import Result
+
+
+class DescriptivesParams(CellParams):
+    value: Values
+    trials: Trials = None
+    summary: Summary = "mean"
+    sd: Sd = "sample"
+    grid: Grid = False
+
+
+class Descriptives(Analysis):
+    """The mean, SD and 95% interval of participants' scores, in each cell of the design."""
+
+    kind = "descriptives"
+    Params = DescriptivesParams
+    params: DescriptivesParams
+
+    def describe(self) -> str:
+        values = joined([measure(value) for value in self.params.value])
+        return (
+            f"Mean, {self.params.sd} SD and 95% interval of each participant's "
+            f"{self.params.summary} {values}{for_each(self.params.factors)}."
+        )
+
+    def run(self, data: Data) -> Result:
+        params = self.params
+        measures = {
+            value: scores_of(data, value, params.factors, params.trials, params.summary)
+            for value in params.value
+        }
+        table = means_table("means", data, measures, params.sd, params.grid)
+        score = "proportion of their trials" if params.trials else params.summary
+        table.notes.insert(0, f"Each participant's score is their {score} in the cell.")
+        return Result(
+            [table],
+            mean_sentences(data, measures),
+            mean_statements(data, measures),
+            points_figure("scores", data, axis_labels(measures), proportion=bool(params.trials)),
+            title=heading(params.value[0]) if len(measures) == 1 else "Descriptive statistics",
+        )

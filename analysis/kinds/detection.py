@@ -1,0 +1,212 @@
+"""Signal detection."""
+
+import numpy as np
+from pydantic import Field
+
+from camstudy.analysis.analysis import Analysis, Column, Columns
+from camstudy.analysis.common.families import (
+    Tests,
+    family_name,
+    for_each,
+    planned,
+    relation,
+    t_phrase,
+)
+from camstudy.analysis.common.parameters import CellParams, FamilyParams, Tails, Trials
+from camstudy.analysis.common.summaries import sd_note
+from camstudy.analysis.data import Data
+from camstudy.analysis.display import number
+from camstudy.analysis.figures.points import points_figure
+from camstudy.analysis.methods.means import one_sample_t, summary
+from camstudy.analysis.results import LeftOut, Result, Row, Table, keyed
+from camstudy.analysis.scores import Floats, Scores, present
+from camstudy.core.documents import Where
+
+_HEADINGS = {
+    "d_prime": "d′",
+    "d_prime_sd": "SD",
+    "criterion": "c",
+    "false_alarm_rate": "False-alarm rate",
+    "latency_s": "Hit latency (s)",
+    "latency_s_sd": "SD",
+    "early_share": "Trials with an early press",
+    "late_share": "Trials with a late press",
+}
+
+
+class DetectionParams(CellParams, FamilyParams):
+    value: Column = Field("response", description="1 where a signal was reported, else 0.")
+    expected: Column = Field("expected", description="1 on signal trials and 0 on noise trials.")
+    trials: Trials = None
+    signal_by: Columns = Field(
+        (),
+        description="Columns that divide only the signal trials, which share their false alarms.",
+    )
+    window_s: float | None = Field(
+        None, gt=0, description="Count only presses within this time, so that conditions compare."
+    )
+    rt: str = Field("rt_s", description="The column of response times in seconds, if there is one.")
+    early: str = Field("early_presses", description="The column of early presses, if there is one.")
+    tail: Tails = "greater"
+
+
+class Detection(Analysis):
+    """Each participant's d′ and criterion with the log-linear correction, and d′ against zero.
+
+    It also reports hit latencies and early presses, where the table has them.
+    """
+
+    kind = "detection"
+    Params = DetectionParams
+    params: DetectionParams
+
+    def columns(self) -> dict[Where, str]:
+        timed: dict[Where, str] = {("rt",): self.params.rt} if self.params.window_s else {}
+        return super().columns() | timed
+
+    def optional_columns(self) -> tuple[str, ...]:
+        return self.params.rt, self.params.early, "window_s"
+
+    def describe(self) -> str:
+        params = self.params
+        window = f" from presses within {params.window_s:g} s" if params.window_s else ""
+        return (
+            f"Each participant's d′ and criterion{window}, with the log-linear correction"
+            f"{for_each((*params.factors, *params.signal_by))}; one-sample t-test of d′ against 0, "
+            f"{planned(params)}"
+        )
+
+    def run(self, data: Data) -> Result:
+        params = self.params
+        pressed, trials = data.counts(params.value, params.trials)
+        signal, known = data.counts(params.expected)
+        trials, late = trials * known, np.zeros(len(data))
+        if params.window_s:
+            times = data.numbers(params.rt)
+            hint = "With `window_s`, each row must be one trial, and each press needs its time."
+            data.refuse(
+                (trials > 1) | ((pressed > 0) & np.isnan(times)),
+                params.rt,
+                "one press's time",
+                hint,
+            )
+            late = pressed * (times > params.window_s)
+        yes = pressed - late
+        factors = tuple(dict.fromkeys((*params.factors, *params.signal_by)))
+        signals = data.scores(trials, factors, trials * signal, "sum")
+        hits = data.scores(yes, factors, trials * signal, "sum").values
+        noise = data.scores(trials, params.factors, trials * (1 - signal), "sum")
+        alarms = data.scores(yes, params.factors, trials * (1 - signal), "sum").values
+        own = [i for i in range(len(signals.cells)) if len(signals.of(i)) or not params.signal_by]
+        if not own:
+            return Result(statements=["There are no signal trials."])
+        cells = [signals.cells[i] for i in own]
+        shared = [noise.cells.index({f: cell[f] for f in params.factors}) for cell in cells]
+        each = _indices(
+            hits[:, own], signals.values[:, own], alarms[:, shared], noise.values[:, shared]
+        )
+        d_prime = Scores(signals.participants, cells, each["d_prime"])
+        left_out = d_prime.gaps(lambda cell: f"signal or noise in {data.name(cell)}")
+        result = self._sensitivity(data, d_prime, each, left_out)
+        if not data.quick:
+            result.tables += self._presses(data, factors, yes * signal > 0, late, trials > 0)
+            result.statements += self._short_windows(data)
+            result.figures = points_figure(
+                "sensitivity", data, {"sensitivity (d′)": d_prime}, reference=0
+            )
+        return result
+
+    def _sensitivity(
+        self, data: Data, d_prime: Scores, each: dict[str, Floats], left_out: list[LeftOut]
+    ) -> Result:
+        params = self.params
+        tests = Tests(data, params.correction, params.alpha)
+        for i, cell in enumerate(d_prime.cells):
+            found = {name: summary(present(values[:, i])) for name, values in each.items()}
+            row: Row = {"n": found["d_prime"]["n"]}
+            row |= {name: found[name]["mean"] for name in ("hit_rate", "false_alarm_rate")}
+            for name in ("d_prime", "criterion"):
+                row |= _named(name, found[name])
+            row |= one_sample_t(d_prime.of(i), 0.0, params.tail)
+            if not row["n"]:
+                row["note"] = "no participant has both signal and noise trials (see `signal_by`)"
+            tests.add(cell, row, family_name(params, cell), data.name(cell))
+
+        def wording(row: Row, p: str) -> str:
+            how = relation(row, row["t"], params.tail, ("above", "below"))
+            spread = f"M = {number(row['d_prime'])}, SD = {number(row['d_prime_sd'])}"
+            return f"sensitivity d′ ({spread}) was {how} zero, {t_phrase(row, p)}"
+
+        notes = [
+            "d′ and c add 0.5 to the hits and false alarms, and 1 to each number of trials. The "
+            "rates shown are uncorrected. A positive c is a reluctance to report."
+        ]
+        if params.window_s:
+            notes.append(f"A press after {params.window_s:g} s counts as none.")
+        result = tests.result(
+            "sensitivity",
+            wording,
+            test="One-sample t-test of each participant's d′ against 0",
+            tail=params.tail,
+            notes=notes,
+            left_out=left_out,
+            headings=_HEADINGS,
+            hidden=("d_prime_sd", "criterion_sd", "dz"),
+        )
+        result.title = "Signal detection"
+        result.tables[0].notes.append(sd_note("sample"))
+        return result
+
+    def _presses(
+        self, data: Data, factors: tuple[str, ...], hit: Floats, late: Floats, used: Floats
+    ) -> list[Table]:
+        params = self.params
+        shares = {"late_share": late} if params.window_s else {}
+        if data.has(params.early):
+            shares["early_share"] = np.minimum(data.numbers(params.early), 1)
+        if params.trials or not (shares or data.has(params.rt)):
+            return []
+        times = data.numbers(params.rt) if data.has(params.rt) else np.full(len(data), np.nan)
+        latency = data.scores(times, factors, 1.0 * hit * used, "median")
+        rates = {name: data.scores(x, factors, 1.0 * used) for name, x in shares.items()}
+        rows = []
+        for i, cell in enumerate(latency.cells):
+            found = summary(latency.of(i))
+            row = {"n": found["n"]} | _named("latency_s", found)
+            rows.append(
+                keyed(cell, row | {name: summary(x.of(i))["mean"] for name, x in rates.items()})
+            )
+        notes = [
+            "Latency is the mean of each participant's median, over the n participants who had a "
+            "hit there. The shares of trials are means over all participants.",
+            sd_note("sample"),
+        ]
+        return [
+            Table("presses", rows, "Latencies and early presses", notes=notes, headings=_HEADINGS)
+        ]
+
+    def _short_windows(self, data: Data) -> list[str]:
+        window_s = self.params.window_s
+        if not window_s or not data.has("window_s"):
+            return []
+        # A trial ends on a frame, which may fall a little short of its planned time.
+        short = int((data.numbers("window_s") < window_s - 0.05).sum())
+        text = f"{short} of {len(data)} trials left less than {window_s:g} s to answer."
+        return [text] if short else []
+
+
+def _indices(hits: Floats, signals: Floats, alarms: Floats, noise: Floats) -> dict[str, Floats]:
+    from scipy.special import ndtri
+
+    z_hit, z_alarm = ndtri((hits + 0.5) / (signals + 1)), ndtri((alarms + 0.5) / (noise + 1))
+    lacking = 0 * (z_hit + z_alarm)
+    return {
+        "hit_rate": hits / signals + lacking,
+        "false_alarm_rate": alarms / noise + lacking,
+        "d_prime": z_hit - z_alarm,
+        "criterion": -(z_hit + z_alarm) / 2,
+    }
+
+
+def _named(name: str, found: Row) -> Row:
+    return {name: found["mean"]} | {f"{name}_{x}": found[x] for x in ("sd", "ci_low", "ci_high")}

@@ -1,0 +1,74 @@
+"""Friedman's test."""
+
+import numpy as np
+from pydantic import Field
+
+from camstudy.analysis.analysis import Analysis, Column, Columns
+from camstudy.analysis.common.families import Tests, for_each
+from camstudy.analysis.common.parameters import Alpha, ByParams, Summary, Trials
+from camstudy.analysis.common.summaries import scores_of
+from camstudy.analysis.data import Data
+from camstudy.analysis.display import joined, measure, number
+from camstudy.analysis.figures.points import points_figure
+from camstudy.analysis.methods.ranks import friedman
+from camstudy.analysis.results import Result, Row, Table, keyed
+
+
+class FriedmanParams(ByParams):
+    value: Column = Field(description="The column to analyse.")
+    within: Columns = Field(min_length=1, description="The factors whose cells are ranked.")
+    trials: Trials = None
+    summary: Summary = "mean"
+    alpha: Alpha = 0.05
+
+
+class Friedman(Analysis):
+    """Friedman's rank test of the levels of `within`, corrected for ties, with Kendall's W."""
+
+    kind = "friedman"
+    Params = FriedmanParams
+    params: FriedmanParams
+
+    def describe(self) -> str:
+        params = self.params
+        return (
+            f"Friedman's test of each participant's {params.summary} {measure(params.value)} across "
+            f"{joined(params.within)}{for_each(params.by)}; alpha = {params.alpha:g}, uncorrected."
+        )
+
+    def run(self, data: Data) -> Result:
+        params = self.params
+        factors = (*params.by, *params.within)
+        scores = scores_of(data, params.value, factors, params.trials, params.summary)
+        tests, ranks = Tests(data, alpha=params.alpha), []
+        for keys, part in scores.split(params.by):
+            complete = part.values[~np.isnan(part.values).any(axis=1)]
+            row, mean_ranks = friedman(complete)
+            tests.add(keys, row, "", data.name(keys))
+            for cell, column, rank in zip(part.cells, complete.T, mean_ranks, strict=True):
+                median = np.median(column) if len(column) else None
+                ranks.append(
+                    keyed(keys | cell, {"n": len(column), "median": median, "mean_rank": rank})
+                )
+        gaps = scores.gaps(data.name)
+        notes = ["Whoever lacks a condition is left out of that test."] if gaps else []
+        result = tests.result(
+            "tests",
+            self._wording,
+            test="Friedman's test, corrected for ties, in the upper tail of χ²",
+            notes=notes,
+            left_out=gaps,
+            headings={"kendall_w": "Kendall's W"},
+        )
+        result.title = "Friedman's test"
+        result.tables.append(Table("ranks", ranks, "Medians and mean ranks", left_out=gaps))
+        result.figures = points_figure("scores", data, {measure(params.value): scores}, params.by)
+        return result
+
+    def _wording(self, row: Row, p: str) -> str:
+        how = "differed" if row["significant"] else "did not differ significantly"
+        return (
+            f"the {measure(self.params.value)} {how} across {joined(self.params.within)}, "
+            f"χ²({row['df']}, N = {row['n']}) = {number(row['chi2'], 2)}, {p}, "
+            f"W = {number(row['kendall_w'], 2)}"
+        )

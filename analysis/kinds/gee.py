@@ -1,0 +1,233 @@
+"""Trial-level logistic regression."""
+
+import itertools
+import math
+from typing import NamedTuple
+
+import numpy as np
+from pydantic import Field
+
+from camstudy.analysis.analysis import Analysis, Column, Columns
+from camstudy.analysis.common.families import Tests, for_each
+from camstudy.analysis.common.parameters import Alpha, ByParams, Trials, Within
+from camstudy.analysis.data import Data
+from camstudy.analysis.display import joined, number, sentence
+from camstudy.analysis.figures.estimates import Estimate, estimates_figure
+from camstudy.analysis.methods.binary import Link, NoFit
+from camstudy.analysis.methods.corrections import Correction
+from camstudy.analysis.methods.design import contrasts, crossed, terms
+from camstudy.analysis.methods.gee import (
+    LIMIT_TRIALS_EACH,
+    Correlation,
+    Errors,
+    GeeFit,
+    fit_gee,
+    wald,
+)
+from camstudy.analysis.methods.means import t_margin
+from camstudy.analysis.results import Result, Row, Table, keyed
+from camstudy.analysis.scores import Floats, Keys
+
+INTERCEPT = "(Intercept)"
+LIMIT_COEFFICIENTS = 100
+_ENOUGH_FOR_ROBUST = 40
+
+
+class GeeParams(ByParams):
+    value: Column = Field("correct", description="The response: 0 or 1.")
+    trials: Trials = None
+    within: Within = ()
+    between: Columns = Field((), description="Factors that divide participants into groups.")
+    level: Columns = Field((), description="Numeric predictors, each given a slope.")
+    interactions: bool = Field(False, description="Include every interaction of the predictors.")
+    link: Link = Field("logit", description="The link function.")
+    correlation: Correlation = Field("exchangeable", description="The working correlation.")
+    errors: Errors = Field(
+        "bias_reduced",
+        description="`bias_reduced` suits few participants (Mancl and DeRouen, with t and F "
+        "tests); `robust` is R's geepack (the plain sandwich, with z and χ² tests).",
+    )
+    correction: Correction = Field("bonferroni", description="Among one term's coefficients.")
+    alpha: Alpha = 0.05
+
+
+class _Model(NamedTuple):
+    fit: GeeFit
+    names: list[tuple[str, str]]
+    """Each coefficient's term and own name."""
+    to_effects: Floats
+    """Turns the coefficients into those of sum-to-zero contrasts, for type III tests."""
+    units: Floats
+    size: Row
+
+
+class Gee(Analysis):
+    """Trial-level logistic regression by generalised estimating equations, clustered by participant.
+
+    A factor's coefficients compare each level with its first.
+    """
+
+    kind = "gee"
+    Params = GeeParams
+    params: GeeParams
+
+    def describe(self) -> str:
+        params = self.params
+        predictors = joined([*params.level, *params.between, *params.within]) or "an intercept"
+        return (
+            f"{self._name()} of {params.value} on {predictors}"
+            f"{' with all interactions' * params.interactions}{for_each(params.by)}; Wald tests, "
+            f"alpha = {params.alpha:g} for each term."
+        )
+
+    def _name(self) -> str:
+        params = self.params
+        errors = params.errors.replace("_", "-")
+        return (
+            f"GEE ({params.link} link, {params.correlation} working correlation, {errors} errors)"
+        )
+
+    def run(self, data: Data) -> Result:
+        params = self.params
+        whole, each = Tests(data, alpha=params.alpha), Tests(data, params.correction, params.alpha)
+        result, fits = Result(title="Trial-level regression"), []
+        estimates: dict[str, list[Estimate]] = {}
+        intercepts = []
+        for keys, part in data.complete([*params.within, *params.between]).split(params.by):
+            try:
+                model = self._fit(part)
+            except NoFit as reason:
+                result.statements.append(sentence(data.name(keys), f"no GEE, since {reason}"))
+                continue
+            fits.append(keyed(keys, model.size | {"working_correlation": model.fit.correlation}))
+            rows = self._test(data, keys, model, whole, each)
+            intercepts.append(keyed(keys, rows[0]))
+            slopes = [
+                Estimate(r["coefficient"], r["estimate"], r["ci_low"], r["ci_high"]) for r in rows
+            ]
+            estimates[data.name(keys)] = slopes[1:]
+        if not fits:
+            return result
+        headings = {"f": "F", "statistic": "z" if params.errors == "robust" else "t"}
+        unused = ("f", "df2", "df") if params.errors == "robust" else ("chi2",)
+        common = {"test": f"Wald tests in a {self._name()}", "headings": headings}
+        of_terms = whole.result(
+            "terms", self._wording, title="Terms (type III)", hidden=unused, **common
+        )
+        hidden = (*unused, "term", "chi2", *["odds_ratio"] * (params.link != "logit"))
+        of_slopes = each.result(
+            "coefficients", None, title="Coefficients", tail="two-sided", hidden=hidden, **common
+        )
+        first = Table(
+            "intercept", intercepts, "Intercept", hidden=(*hidden, "coefficient"), headings=headings
+        )
+        result.tables = [
+            *of_terms.tables,
+            *of_slopes.tables,
+            first,
+            Table("fits", fits, "The data fitted"),
+        ]
+        result.sentences = of_terms.sentences
+        result.statements += of_terms.statements + of_slopes.statements
+        if params.errors == "robust" and min(f["participants"] for f in fits) < _ENOUGH_FOR_ROBUST:
+            result.statements.append(
+                f"With fewer than {_ENOUGH_FOR_ROBUST} participants, robust errors are too small. "
+                "`errors: bias_reduced` corrects them."
+            )
+        caption = "Coefficients with 95% intervals. A level is compared with its factor's first."
+        label = f"Estimate ({'log odds' if params.link == 'logit' else 'probit'})"
+        result.figures = estimates_figure("coefficients", caption, estimates, label)
+        return result
+
+    def _fit(self, data: Data) -> _Model:
+        params = self.params
+        usable = data.counts(params.value, params.trials)[1] > 0
+        for column in params.level:
+            usable &= ~np.isnan(data.numbers(column))
+        data = data.take(usable)
+        successes, trials = data.counts(params.value, params.trials)
+        if not len(data):
+            raise NoFit("no row has every column")
+        if trials.max() > LIMIT_TRIALS_EACH:
+            raise NoFit(f"a participant has more than the limit of {LIMIT_TRIALS_EACH:,} trials")
+        names, treatment, effects = self._design(data)
+        rows = np.repeat(np.arange(len(data)), trials.astype(int))
+        nth = np.arange(len(rows)) - (np.cumsum(trials) - trials)[rows]
+        people = np.unique(data.codes(data.subject), return_inverse=True)[1][rows]
+        outcomes = (nth < successes[rows]).astype(float)
+        fit = fit_gee(
+            treatment[rows], outcomes, people, params.link, params.correlation, params.errors
+        )
+        size = {"participants": int(people.max()) + 1, "trials": len(rows)}
+        to_effects = np.linalg.lstsq(effects, treatment, rcond=None)[0]
+        return _Model(fit, names, to_effects, 1 / np.abs(treatment).max(axis=0), size)
+
+    def _design(self, data: Data) -> tuple[list[tuple[str, str]], Floats, Floats]:
+        """The coefficients' names, and the design in treatment coding and in centred coding."""
+        params = self.params
+        names = {column: [column] for column in params.level}
+        plain = {column: data.numbers(column)[:, None] for column in params.level}
+        centred = {column: x - x.mean() for column, x in plain.items()}
+        for factor in (*params.between, *params.within):
+            levels = data.levels(factor)
+            if not 1 < len(levels) <= LIMIT_COEFFICIENTS:
+                raise NoFit(
+                    f"{factor} has {len(levels)} level(s); a numeric predictor is a `level`"
+                )
+            codes = np.unique(data.codes(factor), return_inverse=True)[1]
+            names[factor] = [f"{factor} = {level}" for level in levels[1:]]
+            plain[factor], centred[factor] = (
+                np.eye(len(levels))[codes, 1:],
+                contrasts(len(levels))[codes],
+            )
+        if (
+            params.interactions
+            and math.prod(len(x) + 1 for x in names.values()) > LIMIT_COEFFICIENTS
+        ):
+            raise NoFit(f"it would have more than the limit of {LIMIT_COEFFICIENTS} coefficients")
+        model = list(terms(list(names))) if params.interactions else [(), *((x,) for x in names)]
+        labels = [
+            (" × ".join(term) or INTERCEPT, " × ".join(parts) or INTERCEPT)
+            for term in model
+            for parts in itertools.product(*(names[column] for column in term))
+        ]
+        treatment, effects = (
+            np.hstack([crossed([blocks[column] for column in term], len(data)) for term in model])
+            for blocks in (plain, centred)
+        )
+        return labels, treatment, effects
+
+    def _test(self, data: Data, keys: Keys, model: _Model, whole: Tests, each: Tests) -> list[Row]:
+        fit, context = model.fit, data.name(keys)
+        for term in list(dict.fromkeys(term for term, _ in model.names))[1:]:
+            own = model.to_effects[[name == term for name, _ in model.names]]
+            whole.add(keys, {"term": term} | wald(fit, own, model.units), "", context, term)
+        rows = []
+        for i, (term, name) in enumerate(model.names):
+            test = wald(fit, np.eye(len(model.names))[[i]], model.units)
+            estimate = fit.estimates[i]
+            row: Row = {"term": term, "coefficient": name, "estimate": estimate}
+            row |= dict.fromkeys(("se", "ci_low", "ci_high", "odds_ratio", "statistic", "df"))
+            if test["p"] is not None:
+                se = math.sqrt(fit.covariance[i, i])
+                margin = t_margin(se, fit.df or math.inf)
+                row |= {"se": se, "ci_low": estimate - margin, "ci_high": estimate + margin}
+                row |= {"statistic": estimate / se, "df": fit.df}
+            if self.params.link == "logit" and estimate < 700:
+                row["odds_ratio"] = math.exp(estimate)
+            rows.append(row | {column: test[column] for column in ("chi2", "p", "note")})
+            if i:
+                each.add(
+                    keys,
+                    rows[-1],
+                    ", ".join(filter(None, [context, f"levels of {term}"])),
+                    context,
+                    name,
+                )
+        return rows
+
+    def _wording(self, row: Row, p: str) -> str:
+        test = f"Wald χ²({row['df1']}) = {number(row['chi2'], 2)}"
+        if row["f"] is not None:
+            test = f"F({row['df1']}, {row['df2']}) = {number(row['f'], 2)}"
+        return f"the effect of {row['term']} was {'' if row['significant'] else 'not '}significant, {test}, {p}"

@@ -1,0 +1,242 @@
+"""Rating scales."""
+
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from pydantic import BeforeValidator, Field
+
+from camstudy.analysis.analysis import Analysis, Columns, Level, Levels, OptionalColumn
+from camstudy.analysis.common.families import for_each
+from camstudy.analysis.common.parameters import CellParams, Grid, Sd
+from camstudy.analysis.common.ratings import LIMIT_POINTS, Rated, rated_items
+from camstudy.analysis.common.summaries import (
+    MOST_SENTENCES,
+    gathered,
+    mean_phrase,
+    mean_statements,
+    means_table,
+)
+from camstudy.analysis.data import Data
+from camstudy.analysis.display import heading, joined, number, sentence
+from camstudy.analysis.figures.likert import Bar, likert_figure
+from camstudy.analysis.methods.reliability import cronbach
+from camstudy.analysis.results import Figure, LeftOut, Result, Table, keyed
+from camstudy.analysis.scores import Scores
+from camstudy.core.documents import Where
+from camstudy.core.errors import UserError, suggest
+
+ALL_ITEMS = "all items"
+_SCORINGS = {
+    "mean": "the weighted mean of its items",
+    "sum": "the weighted sum of its items",
+    "sum_from_zero": "the weighted sum of its items, with the lowest point counting 0",
+}
+
+
+def _unit_weights(value: Any) -> Any:
+    return dict.fromkeys(map(str, value), 1.0) if isinstance(value, list | tuple) else value
+
+
+Weights = Annotated[
+    dict[Level, Annotated[float, Field(gt=0)]],
+    Field(min_length=1),
+    BeforeValidator(_unit_weights, json_schema_input_type=list[str] | dict[str, float]),
+]
+
+
+class LikertParams(CellParams):
+    value: Columns = Field((), description="The items. The default is every rating in the part.")
+    item: OptionalColumn = Field(
+        None, description="For a long table with one value column: the column that names the item."
+    )
+    points: int | None = Field(
+        None, ge=2, le=LIMIT_POINTS, description="The number of points. The default is the item's."
+    )
+    lowest: int = Field(1, description="The number that stands for the lowest point.")
+    reverse: Levels = Field((), description="Items that count backwards in subscales and alpha.")
+    subscales: dict[str, Weights] = Field(
+        {}, description="By name: a list of items, or `{item: weight}`."
+    )
+    scoring: Literal["mean", "sum", "sum_from_zero"] = Field(
+        "mean", description="A subscale's score; `sum_from_zero` counts the lowest point as 0."
+    )
+    reliability: bool = Field(
+        True, description="Give Cronbach's alpha for each subscale, or else for all the items."
+    )
+    sd: Sd = "sample"
+    grid: Grid = False
+
+
+class Likert(Analysis):
+    """Distributions, medians and means of ratings; subscale scores; and Cronbach's alpha."""
+
+    kind = "likert"
+    Params = LikertParams
+    params: LikertParams
+
+    def columns(self) -> dict[Where, str]:
+        return super().columns() | ({} if self.params.item else self._named_items())
+
+    def _named_items(self) -> dict[Where, str]:
+        found: dict[Where, str] = {("reverse", i): x for i, x in enumerate(self.params.reverse)}
+        for name, weights in self.params.subscales.items():
+            found |= {("subscales", name, item): item for item in weights}
+        return found
+
+    def describe(self) -> str:
+        params = self.params
+        text = f"Distribution, median, mean and {params.sd} SD of {joined(params.value) or 'each rating'}"
+        scales = (
+            f"; subscale scores for {joined(list(params.subscales))}" if params.subscales else ""
+        )
+        return (
+            f"{text}{for_each(params.factors)}{scales}{'; Cronbach’s alpha' * params.reliability}."
+        )
+
+    def run(self, data: Data) -> Result:
+        params = self.params
+        named = list(self._named_items().values())
+        items, statements = rated_items(
+            data, params.value, params.item, named, params.points, params.lowest
+        )
+        for name in (name for name in named if name not in items):
+            raise UserError(f"there is no item `{name}`", remedy=suggest(name, items))
+        if statements and params.reverse:
+            raise UserError(
+                "reversing an item needs the size of its scale", remedy="Give `points`."
+            )
+        if not items:
+            return Result()
+        means = {name: data.scores(item.values, params.factors) for name, item in items.items()}
+        result = Result(statements=statements + mean_statements(data, means), title="Ratings")
+        result.tables.append(self._items(data, items, means, result.sentences))
+        if not data.quick:
+            distribution, result.figures = self._distribution(data, items, means)
+            result.tables.append(distribution)
+        self._scales(data, items, means, result)
+        return result
+
+    def _items(
+        self, data: Data, items: dict[str, Rated], means: dict[str, Scores], sentences: list[str]
+    ) -> Table:
+        params = self.params
+        table = means_table("items", data, means, params.sd, params.grid)
+        table.headings = {"value": "Item", "quartile_low": "Quartiles"}
+        if not table.across:
+            table.labels["value"] = {name: item.title for name, item in items.items()}
+        rows = iter(table.rows)
+        for name, item in items.items():
+            medians = data.scores(item.values, params.factors, summary="median")
+            for i, cell in enumerate(medians.cells):
+                row, x = next(rows), medians.of(i)
+                found = np.quantile(x, [0.5, 0.25, 0.75]).tolist() if len(x) else [None] * 3
+                row.update(zip(("median", "quartile_low", "quartile_high"), found, strict=True))
+                if len(x) and len(table.rows) <= MOST_SENTENCES:
+                    text = f"the median rating of {name} was {row['median']:g} ({mean_phrase(row)})"
+                    sentences.append(sentence(data.name(cell), text))
+        table.notes.append("Ratings are as given, not reversed." if params.reverse else "")
+        table.notes = [note for note in table.notes if note]
+        return table
+
+    def _distribution(
+        self, data: Data, items: dict[str, Rated], means: dict[str, Scores]
+    ) -> tuple[Table, list[Figure]]:
+        params = self.params
+        cells, index = data.cells(params.factors)
+        points = range(params.lowest, params.lowest + max(item.points for item in items.values()))
+        rows = []
+        bars: dict[tuple[str, ...], list[Bar]] = {}
+        for name, item in items.items():
+            given = 1.0 * ~np.isnan(item.values)
+            own = points[: item.points]
+            each = [data.scores(1.0 * (item.values == x), params.factors, given) for x in own]
+            for i, cell in enumerate(cells):
+                if not len(means[name].of(i)):
+                    continue
+                shares = dict(zip(own, (float(x.of(i).mean()) for x in each), strict=True))
+                counts = {x: int((item.values[index == i] == x).sum()) for x in own}
+                row = {f"count_{x}": counts.get(x) for x in points} | {
+                    f"share_{x}": shares.get(x) for x in points
+                }
+                rows.append(keyed(cell, {"value": name} | row))
+                bar = Bar(
+                    item.prompt or heading(name), data.name(cell), np.array([*shares.values()])
+                )
+                bars.setdefault(item.point_names, []).append(bar)
+        table = Table(
+            "distribution",
+            rows,
+            "The number of ratings at each point",
+            hidden=tuple(f"share_{x}" for x in points),
+            headings={"value": "Item"} | {f"count_{x}": str(x) for x in points},
+        )
+        return table, _figures(bars, params.lowest)
+
+    def _scales(
+        self, data: Data, items: dict[str, Rated], means: dict[str, Scores], result: Result
+    ) -> None:
+        params = self.params
+        scales = params.subscales or {ALL_ITEMS: dict.fromkeys(items, 1.0)}
+        some = next(iter(means.values()))
+        totals, rows, left_out = {}, [], []
+        reasons: dict[str, list[str]] = {}
+        for scale, weights in scales.items():
+            scored = np.stack(
+                [self._keyed(items[x], means[x], x) * w for x, w in weights.items()], axis=2
+            )
+            divisor = sum(weights.values()) if params.scoring == "mean" else 1.0
+            totals[scale] = Scores(some.participants, some.cells, scored.sum(axis=2) / divisor)
+            blank = np.isnan(scored)
+            for row in np.flatnonzero((blank.any(axis=2) & ~blank.all(axis=2)).any(axis=1)):
+                left_out.append(LeftOut(some.participants[row], f"an item of {scale} is missing"))
+            for i, cell in enumerate(some.cells if params.reliability and len(weights) > 1 else ()):
+                found = cronbach(scored[~blank[:, i].any(axis=1), i])
+                rows.append(keyed(cell, {"scale": scale} | found))
+                place = ", ".join(filter(None, [data.name(cell), scale]))
+                if found["note"]:
+                    reasons.setdefault(f"no alpha, since {found['note']}", []).append(place)
+                elif len(scales) * len(some.cells) <= MOST_SENTENCES:
+                    text = f"Cronbach's α = {number(found['alpha'], 2)} ({found['items']} items)"
+                    result.sentences.append(sentence(place, text))
+        reversal = [f"Reversed: {joined(params.reverse)}."] if params.reverse else []
+        if params.subscales:
+            table = means_table("subscales", data, totals, params.sd, params.grid)
+            table.title, table.headings, table.hidden = "Subscale scores", {"value": "Subscale"}, ()
+            table.notes += [f"A subscale's score is {_SCORINGS[params.scoring]}.", *reversal]
+            table.left_out += left_out
+            result.tables.append(table)
+            result.statements += mean_statements(data, totals)
+        if rows:
+            notes = [
+                "Constant items are kept, and weights apply. Intervals are Feldt's.",
+                *reversal,
+            ]
+            result.tables.append(
+                Table(
+                    "reliability",
+                    rows,
+                    "Cronbach's alpha",
+                    notes=notes,
+                    left_out=left_out,
+                    headings={"alpha": "α"},
+                )
+            )
+        result.statements += gathered(reasons)
+
+    def _keyed(self, item: Rated, means: Scores, name: str) -> Any:
+        """An item's scores as they count towards a subscale."""
+        params = self.params
+        above = means.values - params.lowest
+        above = item.points - 1 - above if name in params.reverse else above
+        return above + params.lowest * (params.scoring != "sum_from_zero")
+
+
+def _figures(bars: dict[tuple[str, ...], list[Bar]], lowest: int) -> list[Figure]:
+    """A figure for each size of scale. Its points are named only if all its items name them alike."""
+    figures = []
+    for size in dict.fromkeys(map(len, bars)):
+        alike = {names: group for names, group in bars.items() if len(names) == size}
+        names = [*next(iter(alike))] if len(alike) == 1 else [str(lowest + i) for i in range(size)]
+        every = [bar for group in alike.values() for bar in group]
+        figures += likert_figure(f"ratings-{size}-point", every, names)
+    return figures

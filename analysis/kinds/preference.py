@@ -1,0 +1,78 @@
+"""Preference shares from paired choices."""
+
+import numpy as np
+
+from camstudy.analysis.analysis import Analysis
+from camstudy.analysis.common.families import for_each, planned
+from camstudy.analysis.common.one_sample import against_chance
+from camstudy.analysis.common.pairs import Pairs, distinct_pairs
+from camstudy.analysis.common.parameters import ChoseFirst, FamilyParams, First, Second, Trials
+from camstudy.analysis.common.summaries import means_table
+from camstudy.analysis.data import Data
+from camstudy.analysis.results import Result, Table
+from camstudy.analysis.scores import Floats, Scores
+
+
+class PreferenceParams(FamilyParams):
+    value: ChoseFirst = "chose_first"
+    first: First = "first"
+    second: Second = "second"
+    trials: Trials = None
+
+
+class Preference(Analysis):
+    """For each pair, tests each participant's share of choices for A over B against one half.
+
+    Both orders count together. A second table gives each condition's share of all its pairs.
+    """
+
+    kind = "preference"
+    Params = PreferenceParams
+    params: PreferenceParams
+
+    def describe(self) -> str:
+        return (
+            "One-sample t-test of each participant's preference share against 0.5"
+            f"{for_each((*self.params.by, 'pair'))}, both orders together; {planned(self.params)}"
+        )
+
+    def run(self, data: Data) -> Result:
+        params = self.params
+        data, pairs, left_out = distinct_pairs(
+            data.complete(params.by), params.first, params.second
+        )
+        if not len(data):
+            return Result(statements=["No row compares two different conditions."])
+        firsts, trials = data.counts(params.value, params.trials)
+        data, column, members = pairs.as_factor(data)
+        chose_a = np.where(pairs.first < pairs.second, firsts, trials - firsts)
+        scores = {"share": data.scores(chose_a, (*params.by, column), trials)}
+        what = "the share for the first named"
+        result = against_chance(
+            data, params, scores, 0.5, proportion=True, pair=(column, members), what=what
+        )
+        result.title = "Preferences"
+        result.tables[0].title = "Share of choices for A over B"
+        result.tables[0].labels |= {"a": pairs.labels, "b": pairs.labels}
+        if not data.quick:
+            result.tables.append(self._overall(data, pairs, firsts, trials))
+        for table in result.tables:
+            table.left_out += left_out
+        return result
+
+    def _overall(self, data: Data, pairs: Pairs, firsts: Floats, trials: Floats) -> Table:
+        by, index = data.cells(self.params.by)
+        name = "chosen" if "condition" in self.params.by else "condition"
+        found = {}
+        for i, level in enumerate(pairs.labels):
+            shown = (pairs.first == i) | (pairs.second == i)
+            won = np.where(pairs.first == i, firsts, trials - firsts)
+            values = data.scores(won, self.params.by, trials * shown).values
+            found |= {(int(cell), i): (level, values[:, cell]) for cell in np.unique(index[shown])}
+        cells = [by[cell] | {name: found[cell, i][0]} for cell, i in sorted(found)]
+        values = np.column_stack([found[key][1] for key in sorted(found)])
+        table = means_table("overall", data, {"share": Scores(data.participants, cells, values)})
+        table.title = "Each condition's share of the trials that showed it"
+        table.labels[name] = pairs.labels
+        table.notes.append("Shares that do not vary between participants have no interval.")
+        return table

@@ -1,0 +1,97 @@
+"""How often each answer was given."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from pydantic import Field
+
+from camstudy.analysis.analysis import Analysis, Column
+from camstudy.analysis.common.families import for_each
+from camstudy.analysis.common.parameters import CellParams, Sd
+from camstudy.analysis.common.summaries import MOST_SENTENCES, mean_statements, means_table
+from camstudy.analysis.data import Data
+from camstudy.analysis.display import joined, number, sentence
+from camstudy.analysis.figures.points import points_figure
+from camstudy.analysis.results import Result, Table
+from camstudy.analysis.scores import Scores
+from camstudy.core.errors import UserError
+
+LIMIT_ANSWERS = 100
+
+
+class SharesParams(CellParams):
+    value: Column = Field("response", description="The answer given.")
+    sd: Sd = "sample"
+
+
+def shares_table(
+    name: str, data: Data, params: SharesParams, factors: Sequence[str]
+) -> tuple[Table, Scores]:
+    """Each participant's share of each answer in each cell; answers never given are kept."""
+    answers, codes = data.order(params.value), data.codes(params.value)
+    if params.value in factors:
+        raise UserError(f"`{params.value}` has two roles here", remedy="Name each column once.")
+    if len(answers) > LIMIT_ANSWERS:
+        raise UserError(
+            f"`{params.value}` has more than the limit of {LIMIT_ANSWERS} different answers",
+            remedy="Name a column of categories.",
+        )
+    each = [data.scores(codes == i, factors, (codes >= 0) * 1.0) for i in range(len(answers))]
+    cells = [cell | {params.value: answer} for cell in each[0].cells for answer in answers]
+    values = np.stack([one.values for one in each], axis=2).reshape(len(each[0].values), -1)
+    scores = Scores(each[0].participants, cells, values)
+    table = means_table(name, data, {"share": scores}, params.sd)
+    table.left_out = each[0].gaps(data.name)
+    index = data.cells(factors)[1]
+    known = (index >= 0) & (codes >= 0)
+    counts = np.bincount((index * len(answers) + codes)[known], minlength=len(cells))
+    for row, count in zip(table.rows, counts.tolist(), strict=True):
+        row["count"] = count
+    table.notes.insert(0, "Each participant's share of their own answers, averaged.")
+    return table, scores
+
+
+class Shares(Analysis):
+    """Each answer's share of a participant's answers. It shows a lean towards one of them."""
+
+    kind = "shares"
+    Params = SharesParams
+    params: SharesParams
+
+    def describe(self) -> str:
+        return (
+            f"Each level of {self.params.value} as a share of each participant's "
+            f"answers{for_each(self.params.factors)}."
+        )
+
+    def run(self, data: Data) -> Result:
+        params = self.params
+        if not data.levels(params.value):
+            return Result()
+        table, scores = shares_table("shares", data, params, params.factors)
+        sentences = []
+        for keys, part in scores.split(params.factors):
+            shares = [
+                f"{data.label(params.value, cell[params.value])} {number(100 * x.mean(), 1)}%"
+                for cell, x in zip(part.cells, part.values.T, strict=True)
+                if len(x)
+            ]
+            if shares:
+                sentences.append(sentence(data.name(keys), f"the answers were {joined(shares)}"))
+        # With one answer each, a participant's share is 0 or 1, and the counts say everything.
+        once = bool(np.isin(scores.values[~np.isnan(scores.values)], (0, 1)).all())
+        once &= sum(row["count"] for row in table.rows) == np.nansum(scores.values)
+        result = Result(
+            [table], sentences * (len(sentences) <= MOST_SENTENCES), title="Response shares"
+        )
+        if once:
+            table.hidden += ("sd", "ci_low", "ci_high")
+            table.headings, table.notes = {"mean": "Share"}, ["Each participant answered once."]
+            for row in table.rows:
+                row["ci_low"] = row["ci_high"] = None
+        else:
+            result.statements = mean_statements(data, {"share": scores})
+            result.figures = points_figure(
+                "shares", data, {"share of answers": scores}, proportion=True
+            )
+        return result

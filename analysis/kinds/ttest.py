@@ -1,0 +1,87 @@
+"""One-sample t-tests."""
+
+from typing import Annotated, Self
+
+from pydantic import Field, model_validator
+
+from camstudy.analysis.analysis import Analysis, OptionalColumn
+from camstudy.analysis.common.families import for_each, planned
+from camstudy.analysis.common.one_sample import against_chance
+from camstudy.analysis.common.pairs import Pairs
+from camstudy.analysis.common.parameters import (
+    CellParams,
+    FamilyParams,
+    Fraction,
+    Sd,
+    Summary,
+    Trials,
+    Values,
+)
+from camstudy.analysis.common.summaries import scores_of
+from camstudy.analysis.data import Data
+from camstudy.analysis.display import joined, measure
+from camstudy.analysis.results import Result
+from camstudy.core.params import mistake
+
+
+class TTestParams(CellParams, FamilyParams):
+    value: Values
+    chance: Annotated[float, Fraction] = Field(
+        description="The value to test against; with `trials`, a proportion such as 0.5 or `1/3`."
+    )
+    trials: Trials = None
+    summary: Summary = "mean"
+    first: OptionalColumn = Field(
+        None, description="With `second`: test each pair of conditions, both orders together."
+    )
+    second: OptionalColumn = Field(None, description="The other member of the pair.")
+    sd: Sd = "sample"
+
+    @model_validator(mode="after")
+    def _consistent(self) -> Self:
+        if (self.first is None) != (self.second is None):
+            raise mistake("`first` and `second` go together", "Give both, or neither.")
+        if self.trials and not 0 <= self.chance <= 1:
+            raise mistake("with `trials`, `chance` is a proportion", "For 3 out of 6, give 0.5.")
+        return self
+
+
+class TTest(Analysis):
+    """One-sample t-tests of participants' scores against a chance level, one in each cell.
+
+    To compare conditions with each other, use `pairwise` or `welch`.
+    """
+
+    kind = "ttest"
+    Params = TTestParams
+    params: TTestParams
+
+    def describe(self) -> str:
+        params = self.params
+        cells = (*params.factors, *(["pair, both orders together"] if params.first else []))
+        values = joined([measure(value) for value in params.value])
+        return (
+            f"One-sample t-test of each participant's {params.summary} {values} against "
+            f"{params.chance:.4g}{for_each(cells)}; {planned(params)}"
+        )
+
+    def run(self, data: Data) -> Result:
+        params = self.params
+        factors, pair, labels = params.factors, None, {}
+        if params.first and params.second:
+            pairs = Pairs.of(data, params.first, params.second)
+            data, column, members = pairs.as_factor(data)
+            factors, pair, labels = (*factors, column), (column, members), pairs.labels
+        measures = {
+            value: scores_of(data, value, factors, params.trials, params.summary)
+            for value in params.value
+        }
+        proportion = bool(params.trials) or (params.value, params.summary) == (("correct",), "mean")
+        result = against_chance(
+            data, params, measures, params.chance, proportion=proportion, sd=params.sd, pair=pair
+        )
+        result.title = "One-sample t-tests"
+        for table in result.tables if pair else ():
+            table.labels |= {"a": labels, "b": labels}
+            table.notes.append("Both orders of a pair are counted together.")
+        return result

@@ -1,0 +1,64 @@
+"""Welch's t-test between groups."""
+
+from pydantic import Field
+
+from camstudy.analysis.analysis import Columns
+from camstudy.analysis.common.comparisons import ComparisonParams, Comparisons
+from camstudy.analysis.common.families import planned, t_phrase
+from camstudy.analysis.common.parameters import Sd
+from camstudy.analysis.common.summaries import sd_note
+from camstudy.analysis.data import Data
+from camstudy.analysis.display import joined
+from camstudy.analysis.kinds.pairwise import compared_means
+from camstudy.analysis.methods.means import summary, welch_t
+from camstudy.analysis.results import Result, Row
+from camstudy.analysis.scores import Floats, present
+
+
+class WelchParams(ComparisonParams):
+    between: Columns = Field(min_length=1, description="The factors that divide participants.")
+    sd: Sd = "sample"
+
+
+class Welch(Comparisons):
+    """Welch's t-tests between groups of participants, with Hedges' g. Variances may differ."""
+
+    kind = "welch"
+    Params = WelchParams
+    params: WelchParams
+
+    @property
+    def factors(self) -> tuple[str, ...]:
+        return self.params.between
+
+    def describe(self) -> str:
+        return f"Welch's t-tests of {self.compared()}; {planned(self.params)}"
+
+    def run(self, data: Data) -> Result:
+        params = self.params
+        measures = self.measures(data)
+        for _, group in (group for s in measures.values() for group in s.split(params.by)):
+            for factor in params.between:
+                if twice := group.varying(factor):
+                    text = (
+                        f"No test: {joined(twice, 6)} had more than one level of {factor}, so the "
+                        "groups are not independent. Use `pairwise`, or keep one level with `where`."
+                    )
+                    return Result(statements=[text], title="Group comparisons")
+        notes = [sd_note(params.sd), "Intervals are for A − B, two-sided and uncorrected."]
+        result = self.compare(data, measures, self._test, self._finding, "Welch's t-test", notes)
+        result.title = "Group comparisons"
+        for table in result.tables:
+            table.hidden += ("sd_a", "sd_b")
+        return result
+
+    def _test(self, first: Floats, second: Floats) -> Row:
+        groups = {"a": present(first), "b": present(second)}
+        row: Row = {}
+        for name, scores in groups.items():
+            found = summary(scores, self.params.sd)
+            row |= {f"{column}_{name}": found[column] for column in ("n", "mean", "sd")}
+        return row | welch_t(groups["a"], groups["b"], self.params.tail)
+
+    def _finding(self, row: Row, p: str, a: str, b: str) -> str:
+        return compared_means(row, a, b, self.params.tail, t_phrase(row, p, "g"))

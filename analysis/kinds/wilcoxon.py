@@ -1,0 +1,122 @@
+"""Wilcoxon's signed-rank test."""
+
+from typing import Annotated, Self
+
+import numpy as np
+from pydantic import Field, model_validator
+
+from camstudy.analysis.common.comparisons import Comparisons, PairedParams, both
+from camstudy.analysis.common.families import Tests, family_name, for_each, planned, relation
+from camstudy.analysis.common.parameters import Fraction
+from camstudy.analysis.common.summaries import axis_labels, gaps_in, place
+from camstudy.analysis.data import Data
+from camstudy.analysis.display import degrees, joined, measure, number
+from camstudy.analysis.figures.points import points_figure
+from camstudy.analysis.methods.means import size_of
+from camstudy.analysis.methods.ranks import signed_rank
+from camstudy.analysis.results import Result, Row
+from camstudy.analysis.scores import Floats
+from camstudy.core.params import mistake
+
+
+class WilcoxonParams(PairedParams):
+    chance: Annotated[float | None, Fraction] = Field(
+        None, description="Test each cell against this value, instead of comparing cells."
+    )
+    continuity: bool = Field(True, description="Apply the continuity correction, as R does.")
+    exact: bool = Field(
+        False, description="Use the exact distribution, ties allowed for, not the normal one."
+    )
+
+    @model_validator(mode="after")
+    def _has_conditions(self) -> Self:
+        if self.chance is None and not self.within and len(self.value) < 2:
+            remedy = "Give `within`, several value columns, or `chance`."
+            raise mistake("there is nothing to compare", remedy)
+        if self.chance is not None and self.contrasts:
+            raise mistake("`chance` and `contrasts` exclude each other", "Keep one.")
+        return self
+
+
+class Wilcoxon(Comparisons):
+    """Wilcoxon signed-rank tests between the levels of `within`, or against `chance`.
+
+    Zero differences are dropped and ties get mid-ranks.
+    """
+
+    kind = "wilcoxon"
+    Params = WilcoxonParams
+    params: WilcoxonParams
+
+    def describe(self) -> str:
+        params = self.params
+        what = self.compared()
+        if params.chance is not None:
+            what = f"each participant's {params.summary} {joined([*map(measure, params.value)])}"
+            what += f" against {params.chance:.4g}{for_each((*params.by, *params.within))}"
+        return f"{self._name()} of {what}; {planned(params)}"
+
+    def run(self, data: Data) -> Result:
+        notes = ["Zero differences are dropped. V sums the positive ranks; r is rank-biserial."]
+        if self.params.chance is None:
+            measures = self.measures(data)
+            result = self.compare(data, measures, self._pair, self._finding, self._name(), notes)
+        else:
+            result = self._against(data, self.params.chance, notes)
+        result.title = "Wilcoxon signed-rank tests"
+        for table in result.tables:
+            table.hidden += ("z",)
+            table.headings["n_nonzero"] = "n (non-zero)"
+        return result
+
+    def _name(self) -> str:
+        how = "normal approximation" + " with continuity correction" * self.params.continuity
+        return f"Wilcoxon signed-rank test ({'exact' if self.params.exact else how})"
+
+    def _ranked(self, differences: Floats, size: float) -> Row:
+        params = self.params
+        return signed_rank(differences, size, params.tail, params.continuity, params.exact)
+
+    def _pair(self, first: Floats, second: Floats) -> Row:
+        a, b = both(first, second)
+        row = {"n": len(a), "median_a": _median(a), "median_b": _median(b)}
+        return row | self._ranked(a - b, size_of(a, b))
+
+    def _finding(self, row: Row, p: str, a: str, b: str) -> str:
+        how = relation(row, row["r"], self.params.tail, ("higher than", "lower than"))
+        x, y = number(row["median_a"]), number(row["median_b"])
+        return f"{a} (Mdn = {x}) was {how} {b} (Mdn = {y}), {_phrase(row, p)}"
+
+    def _against(self, data: Data, chance: float, notes: list[str]) -> Result:
+        params, measures = self.params, self.measures(data)
+        tests = Tests(data, params.correction, params.alpha)
+        for value, scores in measures.items():
+            for i, cell in enumerate(scores.cells):
+                x = scores.of(i)
+                row = {"value": value, "n": len(x), "median": _median(x), "chance": chance}
+                row |= self._ranked(x - chance, size_of(x))
+                tests.add(cell, row, family_name(params, cell, value), place(data, cell, value))
+
+        def wording(row: Row, p: str) -> str:
+            how = relation(row, row["r"], params.tail, ("above", "below"))
+            return f"scores (Mdn = {number(row['median'])}) were {how} {number(chance)}, {_phrase(row, p)}"
+
+        result = tests.result(
+            "tests",
+            wording,
+            test=f"{self._name()} against {chance:.4g}",
+            tail=params.tail,
+            notes=notes,
+            left_out=gaps_in(data, measures.values()),
+            hidden=("chance",),
+        )
+        result.figures = points_figure("scores", data, axis_labels(measures), reference=chance)
+        return result
+
+
+def _median(values: Floats) -> float | None:
+    return float(np.median(values)) if len(values) else None
+
+
+def _phrase(row: Row, p: str) -> str:
+    return f"V = {degrees(row['v'])}, {p}, r = {number(row['r'], 2)}"

@@ -1,0 +1,103 @@
+"""Repeated-measures and mixed ANOVA with type III sums of squares, as R's car and afex give.
+
+statsmodels' ``AnovaRM`` has no groups, sphericity test or effect sizes, so each effect is computed
+from the participants' scores on its orthonormal contrasts.
+"""
+
+import functools
+import math
+from collections.abc import Mapping
+
+import numpy as np
+
+from camstudy.analysis.methods.design import contrasts, crossed, terms
+from camstudy.analysis.methods.means import NOISE, size_of
+from camstudy.analysis.results import Row
+from camstudy.analysis.scores import Floats, Indices
+
+COLUMNS = (
+    "ss", "ss_error", "df1", "df2", "f", "partial_eta_squared", "generalized_eta_squared",
+    "mauchly_w", "mauchly_p", "epsilon_gg", "epsilon_hf", "p_sphericity", "p_gg", "p_hf", "note",
+)  # fmt: skip
+
+
+def anova(
+    scores: Floats, within: Mapping[str, int], between: Mapping[str, Indices]
+) -> dict[str, Row]:
+    """Every effect, by name.
+
+    ``scores`` has a column for each cell, the last factor varying fastest. ``within`` counts each
+    factor's levels; ``between`` gives each participant's level, from 0. No group may be empty, and
+    there must be more participants than groups.
+    """
+    n, size = len(scores), size_of(scores)
+    blocks = {
+        term: crossed([contrasts(between[f].max() + 1)[between[f]] for f in term], n)
+        for term in terms(list(between))
+    }
+    design = np.hstack(list(blocks.values()))
+    owner = [term for term, block in blocks.items() for _ in range(block.shape[1])]
+    inverse = np.linalg.inv(design.T @ design)
+    error_df = n - design.shape[1]
+    effects: dict[str, Row] = {}
+    all_error = 0.0
+    for repeated in terms(list(within)):
+        parts = [
+            contrasts(k) if f in repeated else np.full((k, 1), k**-0.5) for f, k in within.items()
+        ]
+        projected = (scores - scores.mean()) @ functools.reduce(np.kron, parts, np.ones((1, 1)))
+        fitted = inverse @ design.T @ projected
+        residuals = projected - design @ fitted
+        varies = size_of(residuals) > NOISE * size
+        error = residuals.T @ residuals * varies
+        all_error += np.trace(error)
+        for grouped in blocks:
+            if grouped or repeated:
+                own = np.array([term == grouped for term in owner])
+                ss = np.sum(fitted[own] * np.linalg.solve(inverse[np.ix_(own, own)], fitted[own]))
+                effect = _effect(float(ss), int(own.sum()), error, error_df, scores.shape[1])
+                effects[":".join((*grouped, *repeated))] = dict.fromkeys(COLUMNS) | effect
+    for effect in effects.values():
+        if effect["f"] is not None:
+            effect["generalized_eta_squared"] = effect["ss"] / (effect["ss"] + all_error)
+    return effects
+
+
+def _effect(ss: float, group_df: int, error: Floats, error_df: int, cells: int) -> Row:
+    from scipy.special import fdtrc
+
+    width, ss_error = len(error), float(np.trace(error))
+    df1, df2 = group_df * width, error_df * width
+    if not ss_error:
+        return {"note": "it is the same in every participant, so there is no error variance"}
+    f = (ss / df1) / (ss_error / df2)
+    row: Row = {"ss": ss, "ss_error": ss_error, "df1": df1, "df2": df2, "f": f}
+    row |= {"partial_eta_squared": ss / (ss + ss_error), "p_sphericity": fdtrc(df1, df2, f)}
+    if width == 1:
+        return row
+    gg = 1 / (width * float(np.sum((error / ss_error) ** 2)))
+    room = width * (error_df - width * gg)
+    hf = min(1.0, ((error_df + 1) * width * gg - 2) / room) if room > 1e-9 else gg
+    row |= {"epsilon_gg": gg, "p_gg": fdtrc(df1 * gg, df2 * gg, f)}
+    row |= {"epsilon_hf": hf, "p_hf": fdtrc(df1 * hf, df2 * hf, f)}
+    return row | _mauchly(error, error_df, cells)
+
+
+def _mauchly(error: Floats, df: int, cells: int) -> Row:
+    """With R's second-order term, which has the number of cells where textbooks have ``k``."""
+    from scipy.special import chdtrc
+
+    k = len(error)
+    roots = np.linalg.eigvalsh(error * k / np.trace(error))
+    if df < k or roots[0] < NOISE:
+        return {}
+    log_w = min(0.0, float(np.log(roots).sum()))
+    rho = 1 - (2 * k**2 + k + 2) / (6 * k * df)
+    second = (k + 2) * (k - 1) * (k - 2) * (2 * k**3 + 6 * k**2 + 3 * cells + 2)
+    second_weight = second / (288 * (df * k * rho) ** 2)
+    statistic, freedom = -df * rho * log_w, k * (k + 1) / 2 - 1
+    near, far = chdtrc(freedom, statistic), chdtrc(freedom + 4, statistic)
+    return {
+        "mauchly_w": math.exp(log_w),
+        "mauchly_p": min(1.0, near + second_weight * (far - near)),
+    }

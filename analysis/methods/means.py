@@ -1,0 +1,96 @@
+"""Means, their intervals and t-tests.
+
+A test that the data do not allow has None for its statistics and the reason in ``note``.
+"""
+
+import math
+from typing import Literal
+
+import numpy as np
+
+from camstudy.analysis.display import number
+from camstudy.analysis.results import Row
+from camstudy.analysis.scores import Floats
+
+Tail = Literal["two-sided", "greater", "less"]
+Spread = Literal["sample", "population"]
+NOISE = 1e-12
+"""Differences below this share of the data's size are rounding error, not variation."""
+_ALTERNATIVES = {"two-sided": "two-sided", "greater": "larger", "less": "smaller"}
+
+
+def size_of(*arrays: Floats) -> float:
+    """The largest magnitude among the data."""
+    return max(float(np.abs(values).max(initial=0.0)) for values in arrays)
+
+
+def is_constant(values: Floats, size: float = 0.0) -> bool:
+    """Whether the values differ by no more than the rounding error of data of this size."""
+    return bool(np.ptp(values) <= NOISE * max(size, size_of(values)))
+
+
+def too_few(n: int) -> str:
+    """Why there is no test on fewer than two people."""
+    return "only one participant has the data" if n else "no participant has the data"
+
+
+def t_margin(se: float, df: float) -> float:
+    """Half the width of a 95% t interval."""
+    from scipy.special import stdtrit
+
+    return float(stdtrit(df, 0.975)) * se
+
+
+def summary(values: Floats, sd: Spread = "sample", size: float = 0.0) -> Row:
+    """n, mean, SD and the mean's 95% interval, which scores that do not vary cannot give."""
+    n = len(values)
+    row: Row = {"n": n, "mean": None, "sd": None, "ci_low": None, "ci_high": None}
+    if n:
+        row["mean"] = float(values.mean())
+    if n > 1 and is_constant(values, size):
+        row["sd"] = 0.0
+    elif n > 1:
+        row["sd"] = float(values.std(ddof=1 if sd == "sample" else 0))
+        margin = t_margin(float(values.std(ddof=1)) / math.sqrt(n), n - 1)
+        row["ci_low"], row["ci_high"] = row["mean"] - margin, row["mean"] + margin
+    return row
+
+
+def one_sample_t(values: Floats, chance: float, tail: Tail, size: float = 0.0) -> Row:
+    """Student's t against ``chance``, with dz. For differences, give the ``size`` of the data."""
+    from statsmodels.stats.weightstats import DescrStatsW
+
+    row: Row = dict.fromkeys(("t", "df", "dz", "p", "note"))
+    if len(values) < 2:
+        return row | {"note": too_few(len(values))}
+    if is_constant(values, size):
+        what = "difference" if size else "score"
+        same = f"all {len(values)} participants have the same {what}, {number(values[0])}"
+        return row | {"note": f"{same}, so there is no variance"}
+    t, p, _ = DescrStatsW(values).ttest_mean(chance, _ALTERNATIVES[tail])
+    return row | {"t": t, "df": len(values) - 1, "dz": t / math.sqrt(len(values)), "p": p}
+
+
+def welch_t(a: Floats, b: Floats, tail: Tail) -> Row:
+    """Welch's t for a − b, its 95% interval, and Hedges' g on the pooled SD."""
+    from statsmodels.stats.weightstats import ttest_ind
+
+    row: Row = dict.fromkeys(("difference", "ci_low", "ci_high", "t", "df", "g", "p", "note"))
+    if len(a) and len(b):
+        row["difference"] = float(a.mean() - b.mean())
+    if min(len(a), len(b)) < 2:
+        return row | {"note": "each group needs at least two participants"}
+    if is_constant(a) and is_constant(b):
+        return row | {"note": "the scores do not vary within either group"}
+    t, p, df = ttest_ind(a, b, _ALTERNATIVES[tail], usevar="unequal")
+    margin = t_margin(math.sqrt(a.var(ddof=1) / len(a) + b.var(ddof=1) / len(b)), df)
+    pooled_df = len(a) + len(b) - 2
+    pooled_sd = math.sqrt((a.var() * len(a) + b.var() * len(b)) / pooled_df)
+    return row | {
+        "ci_low": row["difference"] - margin,
+        "ci_high": row["difference"] + margin,
+        "t": t,
+        "df": df,
+        "g": row["difference"] / pooled_sd * (1 - 3 / (4 * pooled_df - 1)),
+        "p": p,
+    }

@@ -1,0 +1,124 @@
+"""Psychometric functions: P = guess + (1 − guess − lapse) · F(intercept + slope · level)."""
+
+import itertools
+import math
+from dataclasses import dataclass
+
+import numpy as np
+
+from camstudy.analysis.methods import binary
+from camstudy.analysis.methods.binary import Fit, Link, NoFit
+from camstudy.analysis.scores import Floats
+
+_EDGE = 1e-15
+
+
+@dataclass(frozen=True)
+class Shape:
+    """What is fixed about a psychometric function."""
+
+    link: Link = "probit"
+    guess: float = 0.0
+    lapse: float = 0.0
+
+    @property
+    def span(self) -> float:
+        """From floor to ceiling."""
+        return 1 - self.guess - self.lapse
+
+    def probability(self, predictor: Floats) -> Floats:
+        """P at values of the linear predictor."""
+        return self.guess + self.span * binary.cdf(self.link, predictor)
+
+    def level_at(self, fit: Fit, share: float) -> tuple[float, float]:
+        """The level at which F is ``share``, and its standard error by the delta method."""
+        intercept, slope = fit.estimates
+        level = (binary.quantile(self.link, share) - intercept) / slope
+        gradient = np.array([1, level]) / slope
+        return float(level), math.sqrt(max(0.0, gradient @ fit.covariance @ gradient))
+
+
+def tally(levels: Floats, successes: Floats, trials: Floats) -> tuple[Floats, Floats, Floats]:
+    """The distinct levels, ascending, with their successes and trials."""
+    distinct, index = np.unique(levels[trials > 0], return_inverse=True)
+    sums = (np.bincount(index, x[trials > 0]).astype(float) for x in (successes, trials))
+    return distinct, next(sums), next(sums)
+
+
+def fit_function(levels: Floats, successes: Floats, trials: Floats, shape: Shape) -> Fit:
+    """Fit tallied data by maximum likelihood, or raise ``NoFit``."""
+    if len(levels) < 2:
+        raise NoFit("a curve needs at least two levels")
+    if successes.sum() in (0, trials.sum()):
+        raise NoFit("every response is the same (floor or ceiling)")
+    centre, spread = levels.mean(), levels.std()
+    design = np.column_stack([np.ones(len(levels)), (levels - centre) / spread])
+    separated = NoFit(
+        "a sudden step fits as well as any curve (separation), so the slope is unknown"
+    )
+    if shape.span < 1:
+        estimates = _maximise(design, successes, trials, shape)
+        likelihood = -_cost(estimates, design, successes, trials, shape)[0]
+        if likelihood <= _best_step(successes, trials, shape) + 1e-6:
+            raise separated
+        fit = Fit(estimates, _covariance(estimates, design, trials, shape), likelihood)
+    else:
+        hits, misses = levels[successes > 0], levels[successes < trials]
+        if hits.min() >= misses.max() or misses.min() >= hits.max():
+            raise separated
+        fit = binary.fit_counts(design, successes, trials, shape.link)
+    if abs(fit.estimates[1]) < 1e-6:
+        raise NoFit("the responses do not change with the level")
+    unscale = np.array([[1, -centre / spread], [0, 1 / spread]])
+    return Fit(unscale @ fit.estimates, unscale @ fit.covariance @ unscale.T, fit.log_likelihood)
+
+
+def _best_step(successes: Floats, trials: Floats, shape: Shape) -> float:
+    """The likelihood that ever steeper curves approach: floor, one free level, then ceiling."""
+    low, high = max(shape.guess, _EDGE), 1 - max(shape.lapse, _EDGE)
+    floor, free, ceiling = (
+        binary.log_likelihood(successes[:, None], trials[:, None], p[:, None])
+        for p in np.broadcast_arrays(low, np.clip(successes / trials, low, high), high)
+    )
+    return max(
+        float((np.cumsum(left) - left + free + right.sum() - np.cumsum(right)).max())
+        for left, right in ((floor, ceiling), (ceiling, floor))
+    )
+
+
+def _cost(
+    estimates: Floats, design: Floats, successes: Floats, trials: Floats, shape: Shape
+) -> tuple[float, Floats]:
+    predictor = design @ estimates
+    p = np.clip(shape.probability(predictor), _EDGE, 1 - _EDGE)
+    slope = shape.span * binary.density(shape.link, predictor)
+    score = design.T @ ((successes - trials * p) * slope / (p * (1 - p)))
+    return -float(binary.log_likelihood(successes, trials, p)), -score
+
+
+def _maximise(design: Floats, successes: Floats, trials: Floats, shape: Shape) -> Floats:
+    """With a floor the likelihood can have several peaks, so climb from the best of a grid."""
+    from scipy.optimize import minimize
+
+    middles = np.quantile(design[:, 1], np.linspace(0, 1, 15))
+    slopes = [sign * size for sign in (1, -1) for size in (0.25, 0.5, 1, 2, 4, 8, 16)]
+    starts = np.array([(-slope * x, slope) for slope, x in itertools.product(slopes, middles)])
+    p = np.clip(shape.probability(starts @ design.T), _EDGE, 1 - _EDGE)
+    likelihoods = binary.log_likelihood(successes, trials, p).reshape(len(slopes), -1)
+    best_of_slope = likelihoods.argmax(axis=1) + len(middles) * np.arange(len(slopes))
+    given = (design, successes, trials, shape)
+    climbs = [
+        minimize(_cost, starts[i], given, method="BFGS", jac=True, options={"gtol": 1e-8})
+        for i in best_of_slope[np.argsort(-likelihoods.max(axis=1))[:4]]
+    ]
+    return np.asarray(min(climbs, key=lambda climb: float(climb.fun)).x)
+
+
+def _covariance(estimates: Floats, design: Floats, trials: Floats, shape: Shape) -> Floats:
+    predictor = design @ estimates
+    p = np.clip(shape.probability(predictor), _EDGE, 1 - _EDGE)
+    weights = trials * (shape.span * binary.density(shape.link, predictor)) ** 2 / (p * (1 - p))
+    information = design.T @ (design * weights[:, None])
+    if np.linalg.cond(information) > 1e12:
+        raise NoFit("too few levels lie between floor and ceiling to give a slope")
+    return np.asarray(np.linalg.inv(information), dtype=float)

@@ -1,0 +1,76 @@
+"""Rank tests, with R's conventions for zeros and ties."""
+
+import numpy as np
+
+from camstudy.analysis.methods.means import NOISE, Tail, size_of, too_few
+from camstudy.analysis.results import Row
+from camstudy.analysis.scores import Floats
+
+
+def with_ties(values: Floats, size: float) -> Floats:
+    """The values, with those that differ only by rounding error made equal."""
+    order = np.argsort(values, axis=None)
+    ascending = values.ravel()[order]
+    starts = np.concatenate([[True], np.diff(ascending) > NOISE * size])
+    tied = np.empty(values.size)
+    tied[order] = ascending[starts][np.cumsum(starts) - 1]
+    return tied.reshape(values.shape)
+
+
+def signed_rank(differences: Floats, size: float, tail: Tail, continuity: bool, exact: bool) -> Row:
+    """Wilcoxon's test. ``v`` sums the positive ranks; ``r`` is the rank-biserial correlation."""
+    from scipy.stats import rankdata, wilcoxon
+
+    sizes = with_ties(np.append(np.abs(differences), 0.0), size)[:-1]
+    signed = (np.sign(differences) * sizes)[sizes > 0]
+    row: Row = {"n_nonzero": len(signed)} | dict.fromkeys(("v", "z", "r", "p", "note"))
+    if len(differences) < 2:
+        return row | {"note": too_few(len(differences))}
+    if not len(signed):
+        return row | {"note": "every participant's difference is zero"}
+    ranks = rankdata(np.abs(signed))
+    v = float(ranks[signed > 0].sum())
+    row |= {"v": v, "r": 2 * v / ranks.sum() - 1}
+    if exact:
+        return row | {"p": _exact_p(ranks, v, tail)}
+    test = wilcoxon(signed, correction=continuity, alternative=tail, method="asymptotic")
+    # SciPy's two-sided statistic is the smaller sum, which loses the direction.
+    z = np.copysign(test.zstatistic, row["r"]) if tail == "two-sided" else test.zstatistic
+    return row | {"z": z, "p": test.pvalue}
+
+
+def _exact_p(ranks: Floats, v: float, tail: Tail) -> float:
+    """Over every assignment of signs to these ranks. SciPy's exact method ignores ties."""
+    doubled = np.rint(2 * ranks).astype(int)
+    chance = np.zeros(doubled.sum() + 1)
+    chance[0] = 1.0
+    for rank in doubled:
+        chance = (chance + np.roll(chance, rank)) / 2
+    below, above = chance[: round(2 * v) + 1].sum(), chance[round(2 * v) :].sum()
+    return min(1.0, {"less": below, "greater": above, "two-sided": 2 * min(below, above)}[tail])
+
+
+def friedman(scores: Floats) -> tuple[Row, list[float | None]]:
+    """The tie-corrected test with Kendall's W, and each column's mean rank.
+
+    SciPy's ``friedmanchisquare`` refuses two conditions, so the statistic is computed here.
+    """
+    from scipy.stats import chi2, rankdata
+
+    n, k = scores.shape
+    row: Row = {"n": n} | dict.fromkeys(("chi2", "df", "kendall_w", "p", "note"))
+    if not n:
+        return row | {"note": "no participant has every condition"}, [None] * k
+    ranks = rankdata(with_ties(scores, size_of(scores)), axis=1)
+    centred = ranks - (k + 1) / 2
+    if k < 2:
+        row["note"] = "there is only one condition"
+    elif n < 2:
+        row["note"] = too_few(n)
+    elif not centred.any():
+        row["note"] = "every participant gave all conditions the same score"
+    else:
+        statistic = (k - 1) * (centred.sum(axis=0) ** 2).sum() / (centred**2).sum()
+        w = statistic / (n * (k - 1))
+        row |= {"chi2": statistic, "df": k - 1, "kendall_w": w, "p": chi2.sf(statistic, k - 1)}
+    return row, ranks.mean(axis=0).tolist()

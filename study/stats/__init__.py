@@ -1,0 +1,1 @@
+"""The ``stats`` command: its options, its input table and its output."""
