@@ -39,7 +39,8 @@ class Canvas:
         """How pictures are drawn, for the record."""
         drawn = self._renderer.describe()
         return {
-            "size": list(self.size_px),
+            "width_px": self.size_px[0],
+            "height_px": self.size_px[1],
             "fov_deg": self._fov_deg,
             "renderer": drawn.pop("gl_renderer"),
             **drawn,

@@ -9,7 +9,7 @@ from camstudy.study.screens.marks import Target
 from camstudy.study.station.interface import Event, EventKind
 from camstudy.study.station.key_queue import KeyQueue
 from camstudy.study.station.keys import key_name
-from camstudy.study.station.pacing import now
+from camstudy.study.station.pacing import ORIGIN_S, now
 
 BACKSPACE = 0xFF08
 DELIVERY_S = 0.02
@@ -31,7 +31,7 @@ def arrival(looked_s: float, now_s: float) -> Stamp:
 
 def server_stamp(server_ms: int, looked_s: float, now_s: float) -> Stamp | None:
     """For an X event. A local server counts our clock's milliseconds, in 32 bits."""
-    age_s = (now_s * 1000 - server_ms) % 2**32 / 1000
+    age_s = ((ORIGIN_S + now_s) * 1000 - server_ms) % 2**32 / 1000
     if age_s > now_s - looked_s + 1:
         return None
     began_s = now_s - age_s
@@ -111,7 +111,7 @@ class Desk:
         self.held[key] = name
         stamp = self._when()
         queued_s = self._queue.take(stamp.earliest_s, stamp.latest_s)
-        if name:
+        if name and self.focused:
             self._typing = True
             t_s, source = (stamp.t_s, "window") if queued_s is None else (queued_s, "psychtoolbox")
             self._append(Event(t_s, "key", name, source))
@@ -141,6 +141,7 @@ class Desk:
             self.focused = focused
             # A key that goes up elsewhere would stay down here.
             self.held.clear()
+            self._typing = False
             self._add("focus_gained" if focused else "focus_lost")
             if focused:
                 self._note_held()

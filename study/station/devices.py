@@ -1,6 +1,7 @@
 """The joysticks that SDL sees, as they come and go."""
 
 import ctypes
+import hashlib
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
@@ -29,9 +30,10 @@ class Device:
         self.name = _text(sdl2.SDL_JoystickName(handle)) or "unnamed joystick"
         guid = ctypes.create_string_buffer(33)
         sdl2.SDL_JoystickGetGUIDString(sdl2.SDL_JoystickGetGUID(handle), guid, len(guid))
-        serial = _text(sdl2.SDL_JoystickGetSerial(handle))
-        self.identity = f"{_text(guid.value)}-{serial}" if serial else _text(guid.value)
-        """Its make and model, and its serial number if it tells one. Ports do not matter."""
+        self.identity = _text(guid.value)
+        """Its make and model, and a digest of its serial number if it tells one; not its port."""
+        if serial := sdl2.SDL_JoystickGetSerial(handle):
+            self.identity += "-" + hashlib.sha256(serial).hexdigest()[:8]
         self.readings: dict[Source, float] = {}
         self.read()
 

@@ -131,31 +131,31 @@ def folder() -> Path:
     return Path(os.environ.get("CAMSTUDY_HOME") or typer.get_app_dir("camstudy")) / "joysticks"
 
 
-def _file(identity: str) -> Path:
+def path(identity: str) -> Path:
+    """The file of a joystick's calibration."""
     return folder() / f"{re.sub(r'[^0-9A-Za-z]+', '-', identity)}.json"
 
 
-def save(identity: str, calibration: Calibration) -> Path:
+def save(identity: str, calibration: Calibration) -> None:
     """Keep a calibration, and make its joystick the one that this station prefers."""
-    write_atomic(_file(identity), calibration.model_dump_json(indent=2) + "\n")
+    write_atomic(path(identity), calibration.model_dump_json(indent=2) + "\n")
     write_atomic(folder() / "preferred.txt", identity + "\n")
-    return _file(identity)
 
 
 def load(identity: str) -> Calibration | None:
     """The calibration that this station has for a joystick."""
-    path = _file(identity)
+    file = path(identity)
     try:
-        return validate(Calibration, json.loads(read_text(path, 1))) if path.exists() else None
+        return validate(Calibration, json.loads(read_text(file, 1))) if file.exists() else None
     except (UserError, ValueError, RecursionError):
         raise UserError(
             "this joystick's calibration is damaged",
-            place=str(path),
+            place=str(file),
             remedy="Run `camstudy calibrate`.",
         ) from None
 
 
 def preferred() -> str:
     """The identity of the joystick that was calibrated last."""
-    path = folder() / "preferred.txt"
-    return read_text(path, 1).strip() if path.is_file() else ""
+    file = folder() / "preferred.txt"
+    return read_text(file, 1).strip() if file.is_file() else ""

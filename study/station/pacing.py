@@ -6,13 +6,18 @@ from collections.abc import Callable
 from statistics import fmean, median, pstdev
 from typing import NamedTuple
 
-now = time.perf_counter
-"""The one clock of flips and presses. It is monotonic on every system."""
+ORIGIN_S = time.perf_counter()
+"""Times count from when the station was first needed, so records tell nothing of the hour."""
 
 OWN_PACE_HZ = 60.0
 """The rate that we keep ourselves where flips wait for no refresh."""
 POLL_S = 0.0005
 """How long to sleep between looks at the keyboard and joystick."""
+
+
+def now() -> float:
+    """The one clock of flips and presses. It is monotonic on every system."""
+    return time.perf_counter() - ORIGIN_S
 
 
 class Refresh(NamedTuple):

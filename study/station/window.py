@@ -57,7 +57,7 @@ class WindowStation(Station):
     def describe(self) -> dict[str, Any]:
         return {
             **self._canvas.describe(),
-            "full_screen": bool(self.screen.handle.fullscreen),
+            "windowed": not self.screen.handle.fullscreen,
             "refresh_hz": round(1 / self.period_s, 3),
             "vsync": self.refresh.vsync,
             "keyboard": "psychtoolbox or window" if self._queue.opened else "window",

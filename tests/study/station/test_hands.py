@@ -1,0 +1,74 @@
+import pytest
+
+from camstudy.stimuli.controls import IDLE, Controls
+from camstudy.study.station.hands import Hands
+from camstudy.study.station.interface import Event
+from camstudy.study.station.keys import key_name
+
+THROTTLE, STEER = frozenset({"throttle"}), frozenset({"steer", "action"})
+CENTRED = 0.0, 0.0
+
+
+def press(name, source="window", t_s=1.0):
+    return Event(t_s, "key", name, source)
+
+
+@pytest.mark.parametrize("rate_hz", [30, 144])
+def test_the_throttle_rises_while_up_is_held_and_then_stays(rate_hz):
+    hands = Hands(keyboard=True)
+    for held in (["up"], []):
+        for _ in range(rate_hz):
+            controls, device = hands.controls(THROTTLE, 1 / rate_hz, held, CENTRED)
+    assert (controls.forward, device) == (pytest.approx(0.6), "keyboard")
+    hands.notice([press("down"), press("down")])
+    assert hands.controls(THROTTLE, 0.01, [], CENTRED)[0].forward == pytest.approx(0.5)
+    assert hands.controls(THROTTLE, 9, ["up"], CENTRED)[0].forward == 1
+    hands.rest(2.0)
+    assert hands.controls(THROTTLE, 0.01, [], CENTRED) == (IDLE, None)
+
+
+def test_steering_lasts_as_long_as_the_key_and_action_one_frame():
+    hands = Hands(keyboard=True)
+    hands.notice([press("right"), press("enter")])
+    assert hands.controls(STEER, 0.01, ["up"], CENTRED)[0] == Controls(1, -1, True)
+    assert hands.controls(STEER, 0.01, ["left", "right"], CENTRED)[0] == IDLE
+    assert hands.controls(frozenset(), 0.01, ["up"], (1, 1)) == (IDLE, None)
+
+
+def test_the_enter_that_started_the_trial_is_no_action():
+    hands = Hands(keyboard=True)
+    hands.rest(1.5)
+    hands.notice([press("enter", t_s=1.4)])
+    assert hands.controls(STEER, 0.01, [], CENTRED)[0] == IDLE
+
+
+def test_the_stick_takes_over_and_keys_drive_only_where_allowed():
+    hands = Hands(keyboard=True)
+    hands.controls(THROTTLE, 1, ["up"], CENTRED)
+    assert hands.controls(THROTTLE, 0.01, [], (0.3, 0.5)) == (Controls(0.3), "joystick")
+    assert hands.controls(THROTTLE, 0.01, [], CENTRED)[0] == IDLE
+    assert hands.controls(THROTTLE, 0.01, [], (-1, 0))[0] == IDLE
+    strict = Hands(keyboard=False)
+    strict.notice([press("up"), press("enter")])
+    assert strict.controls(STEER, 0.01, ["up"], CENTRED)[0] == IDLE
+    strict.notice([press("enter", "joystick")])
+    assert strict.controls(STEER, 0.01, [], CENTRED) == (Controls(action=True), "joystick")
+
+
+@pytest.mark.parametrize(
+    ("symbol", "position", "name"),
+    [
+        (ord("é"), 3, "2"),
+        (0xFF57, 79, "1"),  # Windows: the keypad's 1 without NumLock
+        (0xFF57, 0x100 + 79, "end"),
+        (0xFFB3, None, "3"),
+        (ord("a"), 16, "a"),  # AZERTY
+        (ord(","), 50, "other"),  # AZERTY, where QWERTY has M
+        (0x06CA, 16, "q"),  # Russian
+        (0xFFC9, 88, "f12"),
+        (0xFFE1, 42, ""),
+        (2**40, None, "other"),
+    ],
+)
+def test_key_names(symbol, position, name):
+    assert key_name(symbol, position) == name
