@@ -189,9 +189,14 @@ class Data:
         return self.labels.get(column, {}).get(level, level)
 
     def name(self, keys: Mapping[str, str]) -> str:
-        """What to call a cell: ``sf 2, walk``. A bare number is given its column's name."""
-        shown = ((column, self.label(column, level)) for column, level in keys.items())
-        return ", ".join(f"{c} {text}" if _number(text) is not None else text for c, text in shown)
+        """What to call a cell: ``sf 2, walk``. A level that says too little gets its column."""
+        parts = []
+        for column, level in keys.items():
+            text = self.label(column, level)
+            shared = any(c != column and self.has(c) and level in self.order(c) for c in keys)
+            bare = shared or _number(text) is not None or text in _TRUTH
+            parts.append(f"{column.replace('_', ' ').strip()} {text}".strip() if bare else text)
+        return ", ".join(parts)
 
     def numbers(self, column: str) -> Floats:
         """A column as numbers: true is 1, false is 0 and a blank is NaN. Text is an error."""

@@ -17,6 +17,9 @@ _HEADINGS = {
     "df1": "df1", "df2": "df2", "p": "p", "p_corrected": "p (corrected)", "chi2": "χ²",
     "ci_low": "95% CI", "r": "r", "g": "g", "z": "z", "value": "Measure",
 }  # fmt: skip
+_DECIMALS = {"partial_eta_squared": 3} | dict.fromkeys(
+    ("t", "f", "z", "chi2", "statistic", "dz", "g", "r", "alpha", "kendall_w"), 2
+)
 _NOT_SHOWN = ("family", "family_size", "significant", "note")
 
 
@@ -56,6 +59,13 @@ def p_phrase(p: float, alpha: float = 0.05) -> str:
 def degrees(df: float) -> str:
     """Degrees of freedom: whole, or with two decimals."""
     return str(round(df)) if abs(df - round(df)) < 1e-9 else f"{df:.2f}"
+
+
+def mean_and_sd(mean: float, sd: float | None) -> str:
+    """``M = 0.95, SD = 0.11``, with the same decimals."""
+    decimals = decimals_for([mean, sd or 0.0])
+    text = f"M = {number(mean, decimals)}"
+    return text if sd is None else f"{text}, SD = {number(sd, decimals)}"
 
 
 def interval(low: float, high: float, decimals: int | None = None) -> str:
@@ -154,6 +164,8 @@ def _writer(table: Table, name: str) -> Callable[[Row], str]:
             return p_text(value, table.alpha) + ("*" if marked else "")
         if isinstance(value, int) or bare in ("df", "df1", "df2", "n"):
             return degrees(value).replace("-", "−")
+        if bare in _DECIMALS:
+            return number(value, _DECIMALS[bare])
         # A table of several measures holds several units, so each number finds its own digits.
         own = max(2, decimals_for([value])) if "value" in table.keys and abs(value) < 0.01 else None
         if high in row:
@@ -181,10 +193,11 @@ def _grid(table: Table) -> Shown:
         [
             *(label[key](next(iter(cells.values()))) for key in down),
             *([source] if len(sources) > 1 else []),
-            *(_mean_and_sd(cells.get(top, {}), prefix, decimals) for top in tops),
+            *(_grid_cell(cells.get(top, {}), prefix, decimals) for top in tops),
         ]
         for cells in lines.values()
         for source, prefix in sources.items()
+        if not prefix or any(row[f"{prefix}mean"] is not None for row in cells.values())
     ]
     left = [_heading(table, key) for key in down] + (["Source"] if len(sources) > 1 else [])
     top = [label[across]({across: level}) for level in tops]
@@ -193,7 +206,7 @@ def _grid(table: Table) -> Shown:
     return Shown([*left, *top], rows, [False] * len(left) + [True] * len(top))
 
 
-def _mean_and_sd(row: Row, prefix: str, decimals: int) -> str:
+def _grid_cell(row: Row, prefix: str, decimals: int) -> str:
     mean, sd = (
         value if value is None or isinstance(value, str) else number(value, decimals)
         for value in (row.get(f"{prefix}mean"), row.get(f"{prefix}sd"))
@@ -220,9 +233,13 @@ def footnote(table: Table) -> list[str]:
 def _families(table: Table, sizes: dict[str, int]) -> str:
     if table.correction in ("", "none"):
         return "No correction for multiple tests: each test is a family of one."
+    if set(sizes.values()) == {1}:
+        return "Each test is a family of one, so none is corrected."
     method = f"{table.correction.capitalize()} correction"
     each = [f"{name} ({counted(size, 'test')})" for name, size in sizes.items()]
-    within = "one family" if len(each) == 1 else f"each of {len(each)} families"
+    if len(each) > NAMES_SHOWN:
+        each[NAMES_SHOWN:] = ["and so on"]
+    within = "one family" if len(each) == 1 else f"each of {len(sizes)} families"
     untested = any(row.get("p") is None for row in table.rows)
     note = " Rows with no test do not count towards a family." if untested else ""
     return f"{method} within {within}: {'; '.join(each)}.{note}"

@@ -115,16 +115,16 @@ def _named(test: _Test) -> str:
 
 def family_name(params: FamilyParams, cell: Keys, value: str = "", effect: str = "") -> str:
     """The family of a test in this cell, on this value column."""
-    by = [f"{column} = {cell[column]}" for column in params.by if "by" in params.family]
-    if params.family == "all":
+    by = [f"{column} = {cell[column]}" for column in params.by if "by" in params.families]
+    if params.families == "all":
         return ONE_FAMILY
-    return ", ".join(filter(None, [*by, value * ("value" in params.family), effect]))
+    return ", ".join(filter(None, [*by, value * ("value" in params.families), effect]))
 
 
 def relation(row: Row, difference: float, tail: str, words: tuple[str, str]) -> str:
     """The first of the words if significantly higher, the second if lower, or else a denial."""
     if row["significant"]:
-        return words[difference < 0 if tail == "two-sided" else tail == "less"]
+        return words[bool(difference < 0) if tail == "two-sided" else tail == "less"]
     if tail == "two-sided":
         return "not significantly different from"
     return f"not significantly {words[tail == 'less']}"
@@ -147,5 +147,5 @@ def planned(params: FamilyParams) -> str:
     text = f"{TAILS[params.tail]}, alpha = {params.alpha:g}"
     if params.correction == "none":
         return f"{text}, uncorrected."
-    apart = (*params.by * ("by" in params.family), *["measure"] * ("value" in params.family))
+    apart = (*params.by * ("by" in params.families), *["measure"] * ("value" in params.families))
     return f"{text}, {params.correction.capitalize()}-corrected in one family{for_each(apart)}."

@@ -4,9 +4,9 @@ from collections.abc import Mapping
 
 from camstudy.analysis.common.families import Tests, family_name, relation, t_phrase
 from camstudy.analysis.common.parameters import FamilyParams
-from camstudy.analysis.common.summaries import axis_labels, gaps_in, mean_phrase, place, sd_note
+from camstudy.analysis.common.summaries import axis_labels, gaps_in, place, sd_note
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import heading, measure, number
+from camstudy.analysis.display import heading, mean_and_sd, measure, number
 from camstudy.analysis.figures.points import points_figure
 from camstudy.analysis.methods.means import Spread, one_sample_t, summary
 from camstudy.analysis.results import Result, Row
@@ -43,7 +43,7 @@ def against_chance(
     def wording(row: Row, p: str) -> str:
         how = relation(row, row["t"], params.tail, ("above", "below"))
         score = what or ("the mean" if several else f"the {measure(row['value'])}")
-        return f"{score} ({mean_phrase(row)}) was {how} {number(chance)}, {t_phrase(row, p)}"
+        return f"{score} ({mean_and_sd(row['mean'], row['sd'])}) was {how} {number(chance)}, {t_phrase(row, p)}"
 
     result = tests.result(
         "tests",

@@ -10,6 +10,8 @@ from camstudy.analysis.methods.corrections import Correction
 from camstudy.analysis.methods.means import Spread, Tail
 from camstudy.core.params import mistake
 
+_DIVIDE_TESTS = ("within", "between", "first", "signal_by")
+
 
 def _fraction(value: Any) -> Any:
     if isinstance(value, str) and (parts := re.fullmatch(r"(\d{1,9}) */ *([1-9]\d{0,8})", value)):
@@ -81,9 +83,18 @@ class CellParams(ByParams):
 class FamilyParams(ByParams):
     tail: Tails = "two-sided"
     correction: Correction = Field("bonferroni", description="The correction within each family.")
-    family: Literal["by", "value", "by_value", "all"] = Field(
-        "by",
+    family: Literal["by", "value", "by_value", "all"] | None = Field(
+        None,
         description="One family of tests for each level of `by`, for each value column, for each "
-        "combination of the two, or one for all.",
+        "combination of the two, or one for all. The default is `by`, or `all` where `by` alone "
+        "divides the tests, since families of one would correct nothing.",
     )
     alpha: Alpha = 0.05
+
+    @property
+    def families(self) -> str:
+        """``family``, with its default worked out."""
+        divided = any(getattr(self, name, None) for name in _DIVIDE_TESTS)
+        value = getattr(self, "value", ())
+        several = isinstance(value, tuple) and len(value) > 1
+        return self.family or ("by" if divided or several else "all")

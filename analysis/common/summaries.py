@@ -4,7 +4,15 @@ from collections.abc import Iterable, Mapping, Sequence
 from typing import Literal
 
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import heading, interval, joined, measure, number, sentence
+from camstudy.analysis.display import (
+    decimals_for,
+    heading,
+    interval,
+    joined,
+    measure,
+    number,
+    sentence,
+)
 from camstudy.analysis.methods.means import Spread, summary
 from camstudy.analysis.results import LeftOut, Row, Table, keyed
 from camstudy.analysis.scores import Keys, Scores
@@ -12,6 +20,7 @@ from camstudy.core.errors import UserError
 
 MOST_SENTENCES = 16
 """A longer table speaks for itself."""
+_FEW_CELLS = 4
 
 
 def scores_of(
@@ -53,12 +62,6 @@ def sd_note(sd: Spread) -> str:
     return f"SD is the {sd} SD across participants (divisor {'n − 1' if sd == 'sample' else 'n'})."
 
 
-def mean_phrase(row: Row) -> str:
-    """``M = 0.95, SD = 0.11``, as far as they exist."""
-    found = (("M", row["mean"]), ("SD", row["sd"]))
-    return ", ".join(f"{name} = {number(x)}" for name, x in found if x is not None)
-
-
 def every_label(data: Data, columns: Iterable[str]) -> dict[str, dict[str, str]]:
     """Each column's levels in order, with their labels."""
     return {c: {level: data.label(c, level) for level in data.order(c)} for c in columns}
@@ -93,17 +96,29 @@ def place(data: Data, cell: Keys, value: str = "") -> str:
     return ", ".join(filter(None, [data.name(cell), value and measure(value)]))
 
 
-def mean_sentences(data: Data, measures: Mapping[str, Scores]) -> list[str]:
-    """A sentence for each cell, if there are few. They give the sample SD's interval only."""
+def mean_sentences(data: Data, measures: Mapping[str, Scores], sd: Spread) -> list[str]:
+    """For each measure: every cell if there are few, or else the highest and the lowest."""
     found = []
     for value, scores in measures.items():
-        for i, cell in enumerate(scores.cells):
-            row = summary(scores.of(i))
-            if row["ci_low"] is not None:
-                text = f"the mean {measure(value)} was {number(row['mean'])}, 95% CI "
-                text += f"{interval(row['ci_low'], row['ci_high'])}, n = {row['n']}"
-                found.append(sentence(data.name(cell), text))
+        rows = {data.name(cell): summary(scores.of(i), sd) for i, cell in enumerate(scores.cells)}
+        means = {name: round(row["mean"], 12) for name, row in rows.items() if row["n"]}
+        if len(means) <= _FEW_CELLS:
+            parts = [f"{_estimate(rows[name])}{' for ' * bool(name)}{name}" for name in means]
+            text = f"the mean {measure(value)} was {joined(parts)}"
+        else:
+            low, high = (pick(means, key=means.__getitem__) for pick in (min, max))
+            text = f"the mean {measure(value)} ranged from {_estimate(rows[low])} for {low} "
+            text += f"to {_estimate(rows[high])} for {high}"
+        found += [sentence("", text)] if means else []
     return found if len(found) <= MOST_SENTENCES else []
+
+
+def _estimate(row: Row) -> str:
+    decimals = decimals_for([row["mean"], row["sd"] or 0.0])
+    details = [] if row["sd"] is None else [f"SD = {number(row['sd'], decimals)}"]
+    if row["ci_low"] is not None:
+        details.append(f"95% CI {interval(row['ci_low'], row['ci_high'], decimals)}")
+    return f"{number(row['mean'], decimals)} ({', '.join(details) or 'n = 1'})"
 
 
 def mean_statements(data: Data, measures: Mapping[str, Scores]) -> list[str]:

@@ -40,7 +40,7 @@ def _draw(figure: Any, bars: list[Bar], points: list[str]) -> None:
     grouped = any(bar.cell for bar in bars)
     ax = figure.subplots()
     y, places, item = 0.0, [], None
-    reach = 50.0
+    low, high = -25.0, 25.0
     for bar in bars:
         if grouped and bar.item != item:
             item, title = bar.item, wrapped(bar.item, 80, 2)
@@ -61,14 +61,14 @@ def _draw(figure: Any, bars: list[Bar], points: list[str]) -> None:
                 ax.text(
                     left + width / 2, y, f"{width:.0f}", ha="center", va="center", c=ink, size=7.5
                 )
-        reach = max(reach, -lefts[0], lefts[0] + 100)
+        low, high = min(low, lefts[0]), max(high, lefts[0] + 100)
         places.append(y)
         y += 1
     names = [wrapped(bar.cell or bar.item, 44, 2) for bar in bars]
     ticks = range(-100, 101, 25)
     ax.set_yticks(places, names)
     ax.set_xticks(ticks, [f"{abs(tick)}%" for tick in ticks])
-    ax.set(xlim=(-reach - 2, reach + 2), ylim=(y - 0.3, -0.7))
+    ax.set(xlim=(low - 2, high + 2), ylim=(y - 0.3, -0.7))
     ax.axvline(0, color=INK, linewidth=0.7, zorder=1)
     ax.grid(axis="x")
     ax.tick_params(axis="y", length=0)

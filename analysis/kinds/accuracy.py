@@ -55,5 +55,8 @@ class Accuracy(Analysis):
             figures = points_figure(
                 "scores", data, {table.title: measures["correct"]}, proportion=True
             )
-        sentences, statements = mean_sentences(data, measures), mean_statements(data, measures)
+        sentences, statements = (
+            mean_sentences(data, measures, params.sd),
+            mean_statements(data, measures),
+        )
         return Result([table], sentences, statements, figures, title="Accuracy")

@@ -49,7 +49,7 @@ class Descriptives(Analysis):
         table.notes.insert(0, f"Each participant's score is their {score} in the cell.")
         return Result(
             [table],
-            mean_sentences(data, measures),
+            mean_sentences(data, measures, params.sd),
             mean_statements(data, measures),
             points_figure("scores", data, axis_labels(measures), proportion=bool(params.trials)),
             title=heading(params.value[0]) if len(measures) == 1 else "Descriptive statistics",

@@ -15,7 +15,7 @@ from camstudy.analysis.common.families import (
 from camstudy.analysis.common.parameters import CellParams, FamilyParams, Tails, Trials
 from camstudy.analysis.common.summaries import sd_note
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import number
+from camstudy.analysis.display import mean_and_sd
 from camstudy.analysis.figures.points import points_figure
 from camstudy.analysis.methods.means import one_sample_t, summary
 from camstudy.analysis.results import LeftOut, Result, Row, Table, keyed
@@ -134,7 +134,7 @@ class Detection(Analysis):
 
         def wording(row: Row, p: str) -> str:
             how = relation(row, row["t"], params.tail, ("above", "below"))
-            spread = f"M = {number(row['d_prime'])}, SD = {number(row['d_prime_sd'])}"
+            spread = mean_and_sd(row["d_prime"], row["d_prime_sd"])
             return f"sensitivity d′ ({spread}) was {how} zero, {t_phrase(row, p)}"
 
         notes = [

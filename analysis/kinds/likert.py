@@ -12,15 +12,14 @@ from camstudy.analysis.common.ratings import LIMIT_POINTS, Rated, rated_items
 from camstudy.analysis.common.summaries import (
     MOST_SENTENCES,
     gathered,
-    mean_phrase,
     mean_statements,
     means_table,
 )
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import heading, joined, number, sentence
+from camstudy.analysis.display import joined, mean_and_sd, number, sentence
 from camstudy.analysis.figures.likert import Bar, likert_figure
 from camstudy.analysis.methods.reliability import cronbach
-from camstudy.analysis.results import Figure, LeftOut, Result, Table, keyed
+from camstudy.analysis.results import Figure, LeftOut, Result, Row, Table, keyed
 from camstudy.analysis.scores import Scores
 from camstudy.core.documents import Where
 from camstudy.core.errors import UserError, suggest
@@ -124,18 +123,18 @@ class Likert(Analysis):
         table.headings = {"value": "Item", "quartile_low": "Quartiles"}
         if not table.across:
             table.labels["value"] = {name: item.title for name, item in items.items()}
-        rows = iter(table.rows)
+        rows, rated = iter(table.rows), []
         for name, item in items.items():
             medians = data.scores(item.values, params.factors, summary="median")
             for i, cell in enumerate(medians.cells):
                 row, x = next(rows), medians.of(i)
                 found = np.quantile(x, [0.5, 0.25, 0.75]).tolist() if len(x) else [None] * 3
                 row.update(zip(("median", "quartile_low", "quartile_high"), found, strict=True))
-                if len(x) and len(table.rows) <= MOST_SENTENCES:
-                    text = f"the median rating of {name} was {row['median']:g} ({mean_phrase(row)})"
-                    sentences.append(sentence(data.name(cell), text))
-        table.notes.append("Ratings are as given, not reversed." if params.reverse else "")
-        table.notes = [note for note in table.notes if note]
+                if len(x):
+                    rated.append((row, data.name(cell)))
+        if params.reverse:
+            table.notes.append("Ratings are as given, not reversed.")
+        sentences += _findings(rated)
         return table
 
     def _distribution(
@@ -159,9 +158,7 @@ class Likert(Analysis):
                     f"share_{x}": shares.get(x) for x in points
                 }
                 rows.append(keyed(cell, {"value": name} | row))
-                bar = Bar(
-                    item.prompt or heading(name), data.name(cell), np.array([*shares.values()])
-                )
+                bar = Bar(item.prompt or name, data.name(cell), np.array([*shares.values()]))
                 bars.setdefault(item.point_names, []).append(bar)
         table = Table(
             "distribution",
@@ -202,6 +199,7 @@ class Likert(Analysis):
         if params.subscales:
             table = means_table("subscales", data, totals, params.sd, params.grid)
             table.title, table.headings, table.hidden = "Subscale scores", {"value": "Subscale"}, ()
+            table.labels["value"] = {name: name for name in totals}
             table.notes += [f"A subscale's score is {_SCORINGS[params.scoring]}.", *reversal]
             table.left_out += left_out
             result.tables.append(table)
@@ -229,6 +227,25 @@ class Likert(Analysis):
         above = means.values - params.lowest
         above = item.points - 1 - above if name in params.reverse else above
         return above + params.lowest * (params.scoring != "sum_from_zero")
+
+
+def _findings(rated: list[tuple[Row, str]]) -> list[str]:
+    """The highest and lowest cell of each item, or the highest and lowest item if there is one cell."""
+    groups: dict[str, list[tuple[float, str]]] = {}
+    for row, cell in rated:
+        numbers = f"(Mdn = {row['median']:g}, {mean_and_sd(row['mean'], row['sd'])})"
+        found = (round(row["mean"], 12), f"{cell or row['value']} {numbers}")
+        groups.setdefault(row["value"] if cell else "", []).append(found)
+    sentences = []
+    for item, group in groups.items():
+        low, high = (pick(group, key=lambda one: one[0]) for pick in (min, max))
+        text = f"mean ratings ranged from {low[1]} to {high[1]}"
+        if len(group) == 1:
+            text = f"ratings were given for {high[1]}"
+        elif low[0] == high[0]:
+            text = f"every mean rating was {number(high[0])}"
+        sentences.append(sentence(item, text))
+    return sentences if len(sentences) <= MOST_SENTENCES else []
 
 
 def _figures(bars: dict[tuple[str, ...], list[Bar]], lowest: int) -> list[Figure]:

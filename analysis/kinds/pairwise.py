@@ -9,7 +9,7 @@ from camstudy.analysis.common.families import planned, relation, t_phrase
 from camstudy.analysis.common.parameters import Sd
 from camstudy.analysis.common.summaries import sd_note
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import number
+from camstudy.analysis.display import mean_and_sd
 from camstudy.analysis.methods.means import one_sample_t, size_of, summary
 from camstudy.analysis.results import Result, Row
 from camstudy.analysis.scores import Floats
@@ -69,6 +69,6 @@ class Pairwise(Comparisons):
 
 def compared_means(row: Row, a: str, b: str, tail: str, test: str) -> str:
     """``a (M, SD) was higher than b (M, SD), test``."""
-    x, y = (f"M = {number(row[f'mean_{k}'])}, SD = {number(row[f'sd_{k}'])}" for k in "ab")
+    x, y = (mean_and_sd(row[f"mean_{k}"], row[f"sd_{k}"]) for k in "ab")
     how = relation(row, row["t"], tail, ("higher than", "lower than"))
     return f"{a} ({x}) was {how} {b} ({y}), {test}"

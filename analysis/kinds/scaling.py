@@ -98,6 +98,8 @@ class Scaling(Analysis):
                 sentence(name, _ranking(group)) for name, group in estimates.items()
             ]
         caption = "Bradley-Terry scale values, with 95% intervals from resampling the participants."
+        if len(estimates) == 1:
+            next(iter(estimates.values())).sort(key=lambda one: -round(one.value, 9))
         result.figures = estimates_figure("scales", caption, estimates, "Scale value (log odds)")
         return result
 
