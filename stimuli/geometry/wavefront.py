@@ -26,11 +26,12 @@ def open_obj(path: Path) -> Source:
             materials |= _read_mtl(library)
     side_files |= {m.image for m in materials.values() if isinstance(m.image, Path)}
     numbers = {name: f"m{number}" for number, name in enumerate(materials)}
+    textured = {numbers[name] for name, material in materials.items() if material.image}
     used = re.findall(r"^[ \t]*usemtl[ \t]+(.*?)(?:[ \t]#.*)?$", text, re.MULTILINE)
     unknown = sorted({" ".join(name.split()) for name in used} - set(numbers))
     return Source(
         "obj",
-        lambda: "\n".join(_plain_lines(path, numbers)).encode(),
+        lambda: "\n".join(_plain_lines(path, numbers, textured)).encode(),
         {"materials": "".join(f"newmtl {name}\n" for name in numbers.values()).encode()},
         {numbers[name]: material for name, material in materials.items()},
         side_files,
@@ -51,22 +52,25 @@ def _lines(path: Path) -> Iterator[tuple[int, str, list[str]]]:
             yield number, words[0].lower(), words[1:]
 
 
-def _plain_lines(path: Path, materials: dict[str, str]) -> Iterator[str]:
+def _plain_lines(path: Path, materials: dict[str, str], textured: set[str]) -> Iterator[str]:
     """The file in the simplest form of OBJ, since trimesh misreads the others.
 
     Faces that have the same material but other parts to their corners are kept apart.
     """
     yield "mtllib materials"
     counts = dict.fromkeys(NEEDED, 0)
-    material, group = "none", ""
+    material, group, painted = "none", "", False
     for number, key, words in _lines(path):
         try:
             if key in NEEDED:
                 values = _numbers(words, NEEDED[key])
                 counts[key] += 1
+                painted |= key == "v" and len(values) >= 6
                 yield " ".join([key, *map(repr, _padded(key, values))])
             elif key == "usemtl":
                 material = materials.get(" ".join(words), "none")
+                if painted and material not in textured:
+                    material = "none"  # trimesh keeps vertex colours only without a material.
             elif key == "f":
                 corners = [_corner(word, counts) for word in words]
                 forms = {tuple(map(bool, corner)) for corner in corners}

@@ -1,6 +1,7 @@
 """Reading users' videos. A clip is decoded whole, into memory, before it is shown."""
 
 import re
+import struct
 import subprocess
 import weakref
 from dataclasses import dataclass
@@ -88,6 +89,8 @@ _decoded: weakref.WeakValueDictionary[object, Pixels] = weakref.WeakValueDiction
 @lru_cache(maxsize=2048)
 def _scan(clip: Clip, stamp: int, most_frames: int) -> tuple[tuple[int, int], list[float]]:
     """Decode some frames, keeping only their size and times."""
+    if _cut_short(clip.file):
+        raise clip.unreadable("the end of the file is missing")
     command = clip.command(most_frames, "-f", "framecrc")
     done = subprocess.run(command, capture_output=True, check=False)
     if done.returncode or done.stderr.strip():
@@ -106,3 +109,18 @@ def _scan(clip: Clip, stamp: int, most_frames: int) -> tuple[tuple[int, int], li
     ticks.append(ticks[-1] + max(int(frames[-1][1]), 1))
     tick_s = Fraction(tick[1])
     return (int(size[1]), int(size[2])), [float((t - ticks[0]) * tick_s) for t in ticks]
+
+
+def _cut_short(path: Path) -> bool:
+    """Whether an MP4 or MOV file ends inside its frames. FFmpeg may play the rest unremarked."""
+    length, at = path.stat().st_size, 0
+    with path.open("rb") as file:
+        while len(head := file.read(16)) == 16:
+            size, name, long_size = struct.unpack(">I4sQ", head)
+            size = long_size if size == 1 else size
+            if size < 8 or (at == 0 and name != b"ftyp"):
+                break
+            if (at := at + size) > length:
+                return bool(name == b"mdat")
+            file.seek(at)
+    return False

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import math
 from typing import TYPE_CHECKING
 
 from pydantic import Field
 
 from camstudy.core.params import Params
+from camstudy.stimuli.gallery.plan import bump_m
 from camstudy.stimuli.scene import Scene
 
 if TYPE_CHECKING:
@@ -21,7 +21,7 @@ class MuseumParams(Params):
 
 
 class Museum(Scene):
-    """A gallery whose far wall is 15 m ahead, with a patterned floor, paintings and statues.
+    """A gallery 15 m long and 8 m wide, with a patterned floor, paintings and statues.
 
     The path runs straight along +X, between two rows of statues.
     """
@@ -31,11 +31,9 @@ class Museum(Scene):
     params: MuseumParams
 
     def ground_m(self, x_m: float, y_m: float) -> float:
-        if self.params.bump and abs(x_m - 5.0) < 5.0:
-            return max(0.0, math.sqrt(100.0 - (x_m - 5.0) ** 2) - 9.0)
-        return 0.0
+        return bump_m(x_m, y_m) if self.params.bump else 0.0
 
     def model(self) -> Model:
         from camstudy.stimuli.gallery.room import gallery
 
-        return gallery(self.ground_m if self.params.bump else None)
+        return gallery(self.params.bump)

@@ -72,7 +72,9 @@ def test_a_phone_video_is_turned_upright_and_pixels_are_made_square(counter, tmp
 def test_colours_survive_writing_and_reading(tmp_path):
     with VideoWriter(tmp_path / "a.mp4", (33, 17), 30) as writer:
         writer.write(np.full((17, 33, 3), (200, 60, 30)))
-    assert clips.Clip(tmp_path / "a.mp4").frames()[0, 8, 8] == pytest.approx([200, 60, 30], abs=3)
+    assert clips.Clip(tmp_path / "a.mp4").frames()[0, 8, 8].tolist() == pytest.approx(
+        [200, 60, 30], abs=3
+    )
 
 
 def test_an_interrupted_clip_leaves_no_file(tmp_path):

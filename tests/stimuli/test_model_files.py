@@ -73,10 +73,12 @@ def test_faces_of_one_material_may_differ_in_their_corners(tmp_path):
     assert (describe(path)["triangles"], describe(path)["high_m"]) == (4, [5, 1, 2])
 
 
-@pytest.mark.parametrize("head, red", [("", 1), ("mtllib ramp.mtl\nusemtl ramp\n", 0.2)])
-def test_an_obj_keeps_its_vertex_colours(tmp_path, head, red):
-    path = write_ramp(tmp_path, head + "v 0 0 0 1 0 0\nv 1 0 0 1 0 0\nv 0 0 -1 1 0 0\nf 1 2 3\n")
-    assert scene(path).model().meshes[0].colors[0].tolist() == [red, 0, 0, 1]
+@pytest.mark.parametrize("material", ["", "mtllib ramp.mtl\nusemtl ramp\n"])
+def test_an_obj_keeps_its_vertex_colours(tmp_path, material):
+    path = write_ramp(
+        tmp_path, f"v 0 0 0 1 0 0\nv 1 0 0 1 0 0\nv 0 0 -1 1 0 0\n{material}f 1 2 3\n"
+    )
+    assert scene(path).model().meshes[0].colors[0].tolist() == [1, 0, 0, 1]
 
 
 def test_texture_options_scale_the_texture(tmp_path):
