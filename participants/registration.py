@@ -5,8 +5,8 @@ from pathlib import Path
 
 from camstudy.core.errors import UserError
 from camstudy.participants.journal import read_journal
-from camstudy.protocols.loader import shipped
 from camstudy.protocols.protocol import Protocol
+from camstudy.protocols.shipped import shipped
 
 REGISTRATION = "freeze.jsonl"
 """Its name in a data folder. Beside a protocol it is ``NAME.freeze.jsonl``."""

@@ -25,9 +25,11 @@ def freeze(
     from camstudy.participants.registration import beside
     from camstudy.study.checking import open_study
     from camstudy.study.lab.preregistration import preregistration
+    from camstudy.study.rehearsal import check_endings
 
     folder = DataFolder.open(data) if data else None
     with open_study(protocol) as study:
+        check_endings(study)
         entries, is_new = freezing.freeze(study.snapshot, amend, folder)
         last = entries[-1]
         name = f"amendment-{last.number}.md" if last.number else "preregistration.md"

@@ -69,9 +69,10 @@ def write_dataset(
             path.write_bytes(csv_text(header, rows).encode())
         sheets[name] = header, [row for rows in own.values() for row in rows]
     variables = [variable for own in codebook.values() for variable in own]
-    write_csv(folder / "codebook.csv", Variable._fields, variables)
+    listed = [[cell or None for cell in variable] for variable in variables]
+    write_csv(folder / "codebook.csv", Variable._fields, listed)
     spare = "codebook" + "_" * ("codebook" in sheets)
-    write_xlsx(folder / "data.xlsx", {**sheets, spare: (Variable._fields, variables)})
+    write_xlsx(folder / "data.xlsx", {**sheets, spare: (Variable._fields, listed)})
     readme = _README.format(
         mark=_MARKS[dataset.kind],
         title=dataset.protocol.title,
