@@ -94,6 +94,7 @@ class Renderer:
         samples, anisotropy = QUALITIES[quality]
         sharp = "GL_EXT_texture_filter_anisotropic" in extensions
         self.quality = quality
+        self.software = "llvmpipe" in opengl.text(gl.GL_RENDERER)
         self.samples = max(min(samples, opengl.integer(gl.GL_MAX_SAMPLES)), 1)
         self.anisotropy = min(anisotropy, opengl.integer(opengl.MAX_ANISOTROPY)) if sharp else 1
         self._per_page = min(opengl.integer(gl.GL_MAX_VERTEX_UNIFORM_COMPONENTS) // 16 - 8, 200)

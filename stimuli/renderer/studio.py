@@ -3,10 +3,11 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
+import numpy as np
+
 from camstudy.stimuli.geometry.model import Model, Pixels, Placements, Props
 from camstudy.stimuli.pose import Lens, Pose
 from camstudy.stimuli.renderer.framebuffer import Framebuffer
-from camstudy.stimuli.renderer.opengl import gl
 from camstudy.stimuli.renderer.renderer import Renderer, Shown, Viewport
 from camstudy.stimuli.scene import Scene
 
@@ -31,24 +32,26 @@ class Studio:
         self._sheet: Framebuffer | None = None
         self._prepared: list[Scene] = []
 
-    def draw(self, shown: Sequence[Shown], size: Size, gap: int = 0) -> Pixels:
-        """The current frames side by side, each of ``size``, with a black gap between them."""
-        width, height = size
-        viewports = [Viewport(i * (width + gap), 0, width, height) for i in range(len(shown))]
-        whole = viewports[-1].x + width, height
-        if self._sheet is None or (self._sheet.width, self._sheet.height) != whole:
+    def each(self, shown: Sequence[Shown], size: Size) -> list[Pixels]:
+        """The current frame of each. Giving the same ones again is quick."""
+        viewport = Viewport(0, 0, *size)
+        if self._sheet is None or (self._sheet.width, self._sheet.height) != size:
             if self._sheet:
                 self._sheet.close()
-            self._sheet = Framebuffer(*whole)
+            self._sheet = Framebuffer(*size)
         self._sheet.bind()
         if (scenes := [one.scene for one in shown]) != self._prepared:
-            self.renderer.prepare(shown, viewports)
+            self.renderer.prepare(shown, [viewport])
             self._prepared = scenes
-        gl.glClearColor(0, 0, 0, 1)
-        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
-        for one, viewport in zip(shown, viewports, strict=True):
+        pictures = []
+        for one in shown:
             self.renderer.draw(one, viewport)
-        return self._sheet.read()
+            pictures.append(self._sheet.read())
+        return pictures
+
+    def draw(self, shown: Sequence[Shown], size: Size) -> Pixels:
+        """The current frames side by side, each of ``size``."""
+        return np.hstack(self.each(shown, size))
 
     def view(
         self,
@@ -62,7 +65,7 @@ class Studio:
         """A scene as it is now, or a bare model with some props, seen from a pose."""
         if isinstance(subject, Model):
             subject = _Bare(subject, props or {}, placements or {})
-        return self.draw([View(subject, pose, Lens(fov_deg, size[0] / size[1]))], size)
+        return self.each([View(subject, pose, Lens(fov_deg, size[0] / size[1]))], size)[0]
 
     def close(self) -> None:
         """Free all that was uploaded."""

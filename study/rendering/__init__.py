@@ -1,0 +1,1 @@
+"""A protocol's conditions as stills, clips and comparisons."""
