@@ -56,6 +56,8 @@ class Dataset:
         """The people who took part and are not here. Every table names them."""
         self.voids: Counter[str] = Counter()
         """Voided attempts, by their reason."""
+        self.key_sources: Counter[str] = Counter()
+        """Presses in the analysed trials, by what stamped their time."""
         self._versions = [protocol, *earlier]
         self.rows: dict[str, list[Row]] = {n: [] for p in self._versions for n in table_names(p)}
         self._quick = quick
@@ -100,6 +102,8 @@ class Dataset:
         for name, rows in questionnaire_rows(events, who).items():
             self.rows.setdefault(name, []).extend(rows)
         self._answers += answer_rows(events, who)
+        keys = (key for trial in analysed_trials(events) for key in trial.get("keys", ()))
+        self.key_sources.update(key["source"] for key in keys if key.get("source"))
         voids = [e for e in events if e["event"] == "void" and e["part"] in self.rows]
         self.voids.update(void["reason"] for void in voids)
         dropped = (void["part"] for void in voids if void.get("action") == "drop")

@@ -80,14 +80,20 @@ class Tally:
         return rows
 
 
+def named_tests(table: Table) -> list[tuple[str, Row]]:
+    """The rows of a table of tests, each after the levels that tell it from the others."""
+    if not table.rows or "p_corrected" not in table.rows[0]:
+        return []
+    keys = [k for k in table.keys if k not in table.hidden or len({r[k] for r in table.rows}) > 1]
+    return [(row_name(row, keys) or table.title or table.name, row) for row in table.rows]
+
+
 def p_values(number: int, result: Result) -> Iterator[tuple[Test, float | None]]:
     """Each test's corrected p, and the smallest of each family's."""
     for table in result.tables:
-        keys = table.keys
         families: dict[str, dict[str, float | None]] = {}
-        for row in table.rows if table.rows and "p_corrected" in table.rows[0] else ():
-            tests = families.setdefault(row.get("family") or table.name, {})
-            tests[row_name(row, keys) or table.name] = row["p_corrected"]
+        for name, row in named_tests(table):
+            families.setdefault(row.get("family") or table.name, {})[name] = row["p_corrected"]
         for family, tests in families.items():
             tests[ANY_TEST] = min((p for p in tests.values() if p is not None), default=None)
             for name, p in tests.items():

@@ -63,7 +63,10 @@ def analyses_with_tests(study: Study, size: int, seed: int) -> tuple[list[int], 
             if any(True for data in trials for _ in p_values(number, planned.run(data))):
                 numbers.append(number)
         except UserError as error:
-            notes.append(f"{error.place}: left out of the simulation: {error.message}")
+            why = error.message
+            if "no column" in why:
+                why += "; measures of the motion need frames, which only `simulate` makes"
+            notes.append(f"{error.place}: “{planned.title}” is left out: {why}")
     return numbers, notes
 
 

@@ -88,7 +88,9 @@ class Exhibits:
         about = {k: v for k, v in _about(table, marks) if k not in table.columns}
         rows = ([*row.values(), *about.values()] for row in table.rows)
         self.files[f"{file}.csv"] = csv_text([*table.columns, *about], rows)
-        self.files[f"{file}.tex"] = latex_table(table, caption, file.removeprefix("tables/"))
+        # In a paper the table stands without the heading that it has on the page.
+        alone = caption if caption.startswith(title) else f"{title.rstrip('.')}. {caption}"
+        self.files[f"{file}.tex"] = latex_table(table, alone, file.removeprefix("tables/"))
         self._tables += 1
         return TableExhibit(self._tables, file, caption, table.shown(), " ".join(table.footnote()))
 
@@ -120,8 +122,8 @@ def _file_name(text: str) -> str:
 def _marked(caption: str, marks: tuple[str, ...]) -> str:
     if not marks:
         return caption
-    ending = "." if caption.endswith(".") else ""
-    return f"{caption.removesuffix('.')} ({'; '.join(_MARKS[mark] for mark in marks)}){ending}"
+    said = "; ".join(_MARKS[mark] for mark in marks)
+    return f"{caption} {said.capitalize()}." if caption.endswith(".") else f"{caption} ({said})"
 
 
 def _about(table: Table, marks: tuple[str, ...]) -> Iterator[tuple[str, object]]:

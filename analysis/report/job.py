@@ -7,7 +7,7 @@ from pathlib import Path
 
 from camstudy.analysis.analysis import ANALYSES
 from camstudy.analysis.dataset import HASH_DIGITS, Dataset, Progress, read_dataset, silently
-from camstudy.analysis.display import counted
+from camstudy.analysis.display import counted, joined
 from camstudy.analysis.plan import Entry, Planned, entries_of, failure, prepare
 from camstudy.analysis.report import sample
 from camstudy.analysis.report.exhibits import EXPLORATORY, WITH_EXCLUDED, Block, Exhibits
@@ -77,12 +77,13 @@ class Job:
         plan = [self._prepare(entry) for entry in entries_of(self.protocol)]
         added = [prepare(entry, self.protocol, dataset.names) for entry in exploratory]
         page = self._open_page(dataset, [one for one in plan if isinstance(one, Planned)])
-        page.planned, results = self._run(plan, dataset, ())
-        page.exploratory, _ = self._run(added, dataset, (EXPLORATORY,))
-        used, warnings = self.analysed, [note for s in self.sessions for note in s.notes]
+        results = self._run(plan, dataset)
+        page.planned = self._show(plan, results)
+        page.methods["Analysis"] += [f"{b.title.rstrip('.')}. {b.plan}" for b in page.planned]
+        page.exploratory = self._show(added, self._run(added, dataset), EXPLORATORY)
+        warnings = [note for session in self.sessions for note in session.notes]
         if with_excluded and self.excluded:
-            used = [s for s in self.sessions if s.state == "finished" or s in self.excluded]
-            page.with_excluded = self._again(plan, results, used)
+            page.with_excluded = self._with_excluded(plan, results)
         elif with_excluded:
             warnings.append("nobody who finished is excluded, so there is nothing to compare")
         changes = history(self.folder, self.sessions, self.version.hash)
@@ -124,48 +125,46 @@ class Job:
         except UserError as error:
             return entry, error
 
-    def _run(
-        self,
-        plan: Sequence[Attempt],
-        dataset: Dataset,
-        marks: tuple[str, ...],
-    ) -> tuple[list[Block], list[Result]]:
-        blocks, results = [], []
-        doing = f"Analysing ({marks[0]})" if marks else "Analysing"
-        for number, planned in enumerate(self._progress(plan, doing, len(plan)), 1):
+    def _run(self, plan: Sequence[Attempt], dataset: Dataset) -> list[Result]:
+        results = []
+        for planned in self._progress(plan, "Analysing", len(plan)):
+            if not isinstance(planned, Planned):
+                results.append(self._not_run(planned[0].kind, planned[1]))
+                continue
+            try:
+                results.append(planned.run(dataset))
+            except UserError as error:
+                results.append(self._not_run(planned.title, error))
+        return results
+
+    def _not_run(self, title: str, error: UserError) -> Result:
+        self._errors.append(error)
+        why = [f"Not run: {one.message}. {one.remedy}" for one in each(error)]
+        return Result(statements=why, title=title)
+
+    def _show(self, plan: Sequence[Attempt], results: list[Result], *marks: str) -> list[Block]:
+        blocks = []
+        shown = self._progress(zip(plan, results, strict=True), "Drawing", len(plan))
+        for number, (planned, result) in enumerate(shown, 1):
             entry = planned.entry if isinstance(planned, Planned) else planned[0]
             stem = f"{number:02}-{entry.kind}"
             try:
-                if not isinstance(planned, Planned):
-                    raise planned[1]
-                result = planned.run(dataset)
                 block = self._exhibits.block(result, stem, marks)
-                block.plan = planned.analysis.plan()
-            except Exception as raised:
-                error = raised if isinstance(raised, UserError) else failure(entry, raised)
-                self._errors.append(error)
-                why = [f"Not run: {one.message}. {one.remedy}" for one in each(error)]
-                title = planned.title if isinstance(planned, Planned) else entry.kind
-                result = Result(statements=why, title=title)
-                block = self._exhibits.block(result, stem, marks)
+                block.plan = planned.analysis.plan() if isinstance(planned, Planned) else ""
+            except Exception as error:  # A plug-in's figure runs only now.
+                stopped = self._not_run(result.title, failure(entry, error))
+                block = self._exhibits.block(stopped, stem, marks)
             blocks.append(block)
-            results.append(result)
-        return blocks, results
+        return blocks
 
-    def _again(
-        self,
-        plan: Sequence[Attempt],
-        results: list[Result],
-        sessions: list[Session],
-    ) -> list[Block]:
-        dataset = self._read(sessions)
-        blocks, again = self._run(plan, dataset, (WITH_EXCLUDED,))
+    def _with_excluded(self, plan: Sequence[Attempt], without: list[Result]) -> list[Block]:
+        dataset = self._read([s for s in self.sessions if s.progress == "finished"])
         self._exhibits.files |= _sheets(dataset, f"{WITH_EXCLUDED}-")
-        comparison = compare(list(zip(results, again, strict=True)), dataset.left_out)
-        names = ", ".join(session.participant for session in self.excluded)
+        results = self._run(plan, dataset)
+        comparison = compare(list(zip(without, results, strict=True)), dataset.left_out)
+        names = joined([session.participant for session in self.excluded])
         comparison.sentences.insert(0, f"The plan is run again here, with {names} put back.")
-        comparison.title = "Verdicts without and with them"
-        return [*blocks, self._exhibits.block(comparison, "exclusion-check")]
+        return [self._exhibits.block(comparison), *self._show(plan, results, WITH_EXCLUDED)]
 
     def _open_page(self, dataset: Dataset, plan: list[Planned]) -> Page:
         """The page, with everything that comes before the analyses or needs none of them."""
@@ -180,7 +179,6 @@ class Job:
             "Protocol": f"{protocol.name}, {self.version.hash[:HASH_DIGITS]}",
             "Preregistration": f"frozen {frozen[0].time[:10]}" if frozen else "none",
         }
-        tests = [f"{planned.title}. {planned.analysis.plan()}" for planned in plan]
         return Page(
             title=protocol.title,
             description=protocol.definition.description,
@@ -190,11 +188,11 @@ class Job:
             if self.analysed
             else ["No session is finished and included, so there are no results."],
             flow=sample.flow(sessions),
-            sample=[block(Result(sample.not_analysed(sessions))), block(Result(background.tables))],
-            balance=block(sample.balance(protocol, sessions)),
-            timing=block(timing(self.analysed, dataset.voids, dataset.left_out)),
+            sample=block(Result([*sample.not_analysed(sessions), *background.tables])),
+            balance=block(sample.balance(dataset, sessions)),
+            timing=block(timing(self.analysed, dataset)),
             open_answers=_open_answers(dataset),
-            methods=methods(protocol, sessions, background.sentences, tests),
+            methods=methods(protocol, sessions, background.sentences),
         )
 
 
@@ -206,13 +204,14 @@ def _sheets(dataset: Dataset, prefix: str) -> dict[str, str | bytes]:
 
 
 def _open_answers(dataset: Dataset) -> dict[str, list[tuple[str, str]]]:
-    found: dict[str, list[tuple[str, str]]] = {}
+    """By question: each different answer, after those who gave it."""
+    found: dict[str, dict[str, list[str]]] = {}
     for name, columns in dataset.free_text.items():
         items = dataset.meanings(name).items
         for column in columns:
-            answers = found.setdefault(items[column].prompt, [])
+            answers = found.setdefault(items[column].prompt, {})
             for row in dataset.rows[name]:
                 if text := text_of(row.get(column)).strip():
-                    trial = f", trial {row['order']}" if row.get("order") else ""
-                    answers.append((f"{row['participant']}{trial}", text))
-    return found
+                    trial = f" (trial {row['order']})" if row.get("order") else ""
+                    answers.setdefault(text, []).append(f"{row['participant']}{trial}")
+    return {q: [(joined(who), text) for text, who in said.items()] for q, said in found.items()}

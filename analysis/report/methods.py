@@ -9,6 +9,7 @@ from camstudy.analysis.display import counted, joined
 from camstudy.analysis.procedure import describe_design, describe_flow, describe_rules
 from camstudy.analysis.report.sample import flow, left_out
 from camstudy.analysis.results import Result, Row, Table
+from camstudy.participants.displays import displays_of
 from camstudy.participants.folder import DataFolder
 from camstudy.participants.registration import Entry
 from camstudy.participants.sessions import Session
@@ -25,9 +26,9 @@ def period(sessions: Sequence[Session]) -> str:
 
 
 def methods(
-    protocol: Protocol, sessions: Sequence[Session], background: list[str], tests: list[str]
+    protocol: Protocol, sessions: Sequence[Session], background: list[str]
 ) -> dict[str, list[str]]:
-    """The paragraphs under each heading. ``tests`` describes each planned analysis."""
+    """The paragraphs under each heading. ``background`` sums up the demographics."""
     analysed = [session for session in sessions if session.state == "finished"]
     rules = describe_rules(protocol)
     return {
@@ -40,7 +41,7 @@ def methods(
             if rules
             else "The protocol has no exclusion rule."
         ],
-        "Analysis": [" ".join(_analysis()), *tests],
+        "Analysis": [" ".join(_analysis())],
     }
 
 
@@ -64,8 +65,6 @@ def _participants(sessions: Sequence[Session]) -> Iterable[str]:
 
 
 def _apparatus(protocol: Protocol, sessions: Sequence[Session]) -> Iterable[str]:
-    from camstudy.participants.displays import displays_of
-
     sittings = [sitting for session in sessions for sitting in session.sittings]
     programs = [
         f"{name} {' and '.join(used)}"
@@ -88,6 +87,15 @@ def _apparatus(protocol: Protocol, sessions: Sequence[Session]) -> Iterable[str]
     displays = Counter(line for session in sessions for line in set(displays_of(session)))
     for line, count in sorted(displays.items()):
         yield f"Display for {counted(count, 'participant')}: {line}."
+    described = [sitting.get("display") or {} for sitting in sittings]
+    if renderers := _distinct(one.get("renderer") for one in described):
+        yield f"The renderer was {joined(renderers)}."
+    if any(one.get("windowed") for one in described):
+        yield "Some or all sessions ran in a window, not full screen."
+    if any(one.get("vsync") is False for one in described):
+        yield "In some or all sessions, frames were paced by a clock and not by the screen."
+    if sticks := _distinct((one.get("joystick") or {}).get("name") for one in described):
+        yield f"The joystick was {joined(sticks)}."
 
 
 def _distinct(values: Iterable[Any]) -> list[str]:

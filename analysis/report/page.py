@@ -14,7 +14,8 @@ from camstudy.analysis.report.sample import Stage
 from camstudy.analysis.results import Shown
 
 _LETTERS = "t|F|p|M|SD|SE|Mdn|dz|n|N|z|W|V|r|g|df|df1|df2|d′"
-_IN_SENTENCE = re.compile(rf"(?<![\w’'])({_LETTERS})(?=\(\d| [=<>] )")
+_IN_SENTENCE = re.compile(rf"(?<![\w’'])({_LETTERS})(?=\(\d|\s[=<>]\s)")
+_RELATION = re.compile(r" ([=<>]) ")
 _IN_HEADING = re.compile(rf"(?<!\S)({_LETTERS})(?!\S)")
 
 
@@ -28,7 +29,7 @@ class Page:
     facts: dict[str, str]
     cautions: list[str]
     flow: list[Stage]
-    sample: list[Block]
+    sample: Block
     balance: Block
     timing: Block
     planned: list[Block] = field(default_factory=list)
@@ -46,7 +47,7 @@ class Page:
             autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
         )
         templates.filters |= {
-            "apa": lambda text: _italics(_IN_SENTENCE, text),
+            "apa": lambda text: _italics(_IN_SENTENCE, _RELATION.sub("\u00a0\\1\u00a0", text)),
             "symbols": lambda text: _italics(_IN_HEADING, text),
             "base64": lambda data: base64.b64encode(data).decode(),
             "grouped": _grouped,

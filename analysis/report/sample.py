@@ -12,8 +12,8 @@ from camstudy.analysis.results import LeftOut, Result, Row, Table
 from camstudy.participants.sessions import Session
 from camstudy.participants.slots import doubled
 from camstudy.protocols.factors import text_of
-from camstudy.protocols.items import AnyItem, Choice, Text
-from camstudy.protocols.protocol import Protocol
+from camstudy.protocols.items import AnyItem, Choice, Likert, Text
+from camstudy.protocols.parts import Part
 from camstudy.protocols.schedule import orders
 from camstudy.protocols.steps import Questionnaire
 
@@ -115,7 +115,7 @@ def _background(dataset: Dataset, analysed: set[str]) -> Iterator[tuple[AnyItem,
     protocol = dataset.protocol
     opening = set()
     for _, step in protocol.steps:
-        if hasattr(step, "part"):
+        if isinstance(step, Part):
             break
         if isinstance(step, Questionnaire):
             opening.add(step.questionnaire)
@@ -132,39 +132,51 @@ def demographics(dataset: Dataset, analysed: set[str]) -> Result:
     phrases = []
     for item, answers in _background(dataset, analysed):
         given = [answer for answer in answers if answer is not None]
-        lines: list[Row] = []
-        if isinstance(item, Choice):
-            counts = Counter(map(text_of, given))
-            options = item.options | {key: key for key in counts if key not in item.options}
-            lines += [{"answer": text, "n": counts[key]} for key, text in options.items()]
-            told = ", ".join(f"{line['n']} {line['answer']}" for line in lines if line["n"])
-        elif values := [x for x in given if isinstance(x, int | float)]:
-            mean, low, high = statistics.fmean(values), min(values), max(values)
-            sd = statistics.stdev(values) if len(values) > 1 else None
-            scale = f"1 to {item.points}" if hasattr(item, "points") else "a number"
-            lines.append({"answer": scale, "n": len(values), "mean": mean, "sd": sd})
-            lines[-1] |= {"min": _whole(low), "max": _whole(high)}
-            spread = "" if sd is None else f", SD = {number(sd)}, range {low:g} to {high:g}"
-            told = f"M = {number(mean)}{spread}"
+        lines = _choices(item, given) if isinstance(item, Choice) else _numbers(item, given)
+        told = (
+            f"{x['n']} {x['answer']}" if isinstance(item, Choice) else x["answer"]
+            for x in lines
+            if x["n"]
+        )
+        phrases += [f"{item.id.replace('_', ' ')}: {', '.join(told)}"] if given else []
         if len(given) < len(answers):
             lines.append({"answer": "no answer", "n": len(answers) - len(given)})
         rows += [{"item": item.id, "question": item.prompt, **line} for line in lines]
-        phrases += [f"{item.id.replace('_', ' ')}: {told}"] if given else []
     if not rows:
         return Result()
     table = Table("demographics", rows, "What the analysed participants said of themselves")
-    table.hidden, table.left_out = ("item",), dataset.left_out
-    return Result(
-        [table], sentences=[f"By their own account, {'; '.join(phrases)}."][: len(phrases)]
-    )
+    table.hidden, table.left_out = ("item", "mean", "sd", "min", "max"), dataset.left_out
+    return Result([table], [f"By their own account, {'; '.join(phrases)}."] if phrases else [])
 
 
-def _whole(value: float) -> float:
-    return int(value) if value == int(value) else value
+def _choices(item: Choice, given: list[object]) -> list[Row]:
+    counts = Counter(map(text_of, given))
+    options = item.options | {key: key for key in counts if key not in item.options}
+    return [{"answer": text, "n": counts[key]} for key, text in options.items()]
 
 
-def balance(protocol: Protocol, sessions: Sequence[Session]) -> Result:
+def _numbers(item: AnyItem, given: list[object]) -> list[Row]:
+    values = [answer for answer in given if isinstance(answer, int | float)]
+    if not values:
+        return []
+    mean, low, high = statistics.fmean(values), min(values), max(values)
+    sd = statistics.stdev(values) if len(values) > 1 else None
+    told = f"M = {number(mean)}" + (f" of {item.points}" if isinstance(item, Likert) else "")
+    told += "" if sd is None else f", SD = {number(sd)}, range {low:g} to {high:g}"
+    return [{"answer": told, "n": len(values), "mean": mean, "sd": sd, "min": low, "max": high}]
+
+
+def _trial_counts(dataset: Dataset) -> Iterator[str]:
+    """How many trials of each part the participants have, which dropped voids make unequal."""
+    for part in dataset.protocol.parts:
+        if counts := Counter(row["participant"] for row in dataset.rows.get(part, ())).values():
+            fewest = f"{min(counts)} to " if min(counts) < max(counts) else ""
+            yield f"{fewest}{counted(max(counts), 'trial')} of “{part}”"
+
+
+def balance(dataset: Dataset, sessions: Sequence[Session]) -> Result:
     """How many analysed people had each group and order, beside how many were planned."""
+    protocol = dataset.protocol
     analysed = [session for session in sessions if session.state == "finished"]
     planned = Counter(
         pair for slot in range(1, protocol.slots + 1) for pair in orders(protocol, slot).items()
@@ -195,8 +207,10 @@ def balance(protocol: Protocol, sessions: Sequence[Session]) -> Result:
     )
     if extra := sum(slot is not None and slot > protocol.slots for slot in filled):
         result.sentences.append(f"Another {extra} had slots beyond the plan.")
+    if counts := list(_trial_counts(dataset)):
+        result.sentences.append(f"Each has {joined(counts)}.")
     if not rows:
-        result.sentences.append("The protocol counterbalances nothing between participants.")
+        result.sentences.append("The protocol has no groups and no counterbalanced orders.")
         return result
     uneven = [n for n in names if len({r["analysed"] for r in rows if r["balanced"] == n}) > 1]
     if uneven:

@@ -1,13 +1,13 @@
 """How well the trials were shown: late frames, voided trials and the stations' displays."""
 
-from collections import Counter
 from collections.abc import Sequence
 from functools import partial
 from typing import Any
 
+from camstudy.analysis.dataset import Dataset
 from camstudy.analysis.display import counted, joined
 from camstudy.analysis.figures.canvas import COLOURS, WIDTH_IN
-from camstudy.analysis.results import Figure, LeftOut, Result, Row, Table
+from camstudy.analysis.results import Figure, Result, Row, Table
 from camstudy.participants.sessions import Session
 
 _NAMED_IN_FIGURE = 40
@@ -19,8 +19,9 @@ def percent(part: int, whole: int) -> str:
     return "under 0.01%" if 0 < share < 0.01 else f"{share:.2f}%"
 
 
-def timing(sessions: Sequence[Session], voids: Counter[str], left_out: list[LeftOut]) -> Result:
-    """The timing of the analysed sessions. ``voids`` counts voided attempts by their reason."""
+def timing(sessions: Sequence[Session], dataset: Dataset) -> Result:
+    """The timing of the analysed sessions, whose tables are ``dataset``."""
+    voids = dataset.voids
     if not sessions:
         return Result(sentences=["No session is analysed."])
     if sessions[0].kind == "simulated":
@@ -42,6 +43,8 @@ def timing(sessions: Sequence[Session], voids: Counter[str], left_out: list[Left
     sentences.append(
         f"Voided attempts: {voids.total()} ({reasons})." if voids else "No trial was voided."
     )
+    if sources := [f"{name} ({n:,})" for name, n in sorted(dataset.key_sources.items())]:
+        sentences.append(f"Presses were timed by: {joined(sources)}.")
     if resumed := [session.participant for session in sessions if len(session.sittings) > 1]:
         sentences.append(f"Interrupted and resumed: {joined(resumed)}.")
     note = (
@@ -50,7 +53,7 @@ def timing(sessions: Sequence[Session], voids: Counter[str], left_out: list[Left
     )
     headings = {"late_percent": "Late (%)", "late_trials": "Trials with a late frame"}
     table = Table("timing", rows, "Frames and voided trials", notes=[note], headings=headings)
-    table.left_out = left_out
+    table.left_out = dataset.left_out
     result = Result([table], sentences)
     if total["late_frames"] and len(sessions) > 1:
         caption = "Each participant's share of late frames, in slot order."

@@ -43,7 +43,7 @@ def inspect(
     sheet: Annotated[str | None, typer.Option(help="Table, path: the workbook's sheet.")] = None,
     decimal: Annotated[str | None, typer.Option(help="Table: the decimal mark, . or ,")] = None,
     axes: Annotated[
-        str | None, typer.Option(help="Path: camstudy, unity, unreal, blender or optical.")
+        str | None, typer.Option(help="Path: camstudy, unity, unreal, blender, optical or tum.")
     ] = None,
     unit_m: Annotated[
         float | None, typer.Option(help="Path, model, BVH: metres in one unit of the file.")

@@ -1,27 +1,21 @@
 """``camstudy power``: how many participants a study needs."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 
 from camstudy.core.errors import UserError
+from camstudy.study.commands._arguments import ProtocolArgument
+from camstudy.study.commands.simulate import ObserverKind
 from camstudy.study.console import note, print_table, progress, warn
 
 if TYPE_CHECKING:
     from camstudy.analysis.results import Table
 
 
-class Observer(StrEnum):
-    """Who answers."""
-
-    declared = "declared"
-    null = "null"
-
-
 def power(
-    protocol: Annotated[str, typer.Argument(help="A protocol file, or a shipped study's name.")],
+    protocol: ProtocolArgument,
     participants: Annotated[
         list[int] | None,
         typer.Option(
@@ -35,8 +29,8 @@ def power(
     ] = 400,
     seed: Annotated[int, typer.Option(metavar="N", help="Seed of the simulated people.")] = 1,
     observer: Annotated[
-        Observer, typer.Option(help="null guesses, which gives the false-positive rate.")
-    ] = Observer.declared,
+        ObserverKind, typer.Option(help="null guesses, which gives the false-positive rate.")
+    ] = ObserverKind.DECLARED,
     out: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="For the figure and the table. By default, NAME-power."),
@@ -52,7 +46,7 @@ def power(
     from camstudy.study.checking import open_study
     from camstudy.study.power import analyses_with_tests, sample_sizes, simulate_studies
 
-    null = observer is Observer.null
+    null = observer is ObserverKind.NULL
     with open_study(protocol) as study:
         out = out or Path(f"{study.protocol.name}-power")
         check_folder(out, "power", ["power.csv", "power.svg", "power.pdf"])

@@ -1,8 +1,9 @@
 import pytest
 
 from camstudy.analysis.procedure import describe_design, describe_flow, describe_rules
-from camstudy.protocols.loader import load_protocol, shipped
+from camstudy.protocols.loader import load_protocol
 from camstudy.protocols.schedule import trials
+from camstudy.protocols.shipped import shipped
 from support.reports import DESIGN, protocol_in
 
 

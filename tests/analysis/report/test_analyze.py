@@ -11,7 +11,7 @@ from scipy import stats
 from camstudy.analysis.report.job import Job
 from camstudy.analysis.report.latex import escape
 from camstudy.core.tables import read_table
-from camstudy.participants.exclusion import decide
+from camstudy.participants.exclusion import exclude
 from camstudy.participants.folder import DataFolder
 from camstudy.participants.freezing import freeze
 from camstudy.participants.outputs import outputs_with
@@ -60,7 +60,7 @@ def lab(tmp_path_factory):
     sit(data, protocol, "007", 0, remark=HOSTILE)
     sit(data, protocol, "no", 0, ending="refused")
     sit(data, protocol, "odd", 4)
-    decide(DataFolder.open(data).session("odd"), excluded=True, by="hand", reason=HOSTILE)
+    exclude(DataFolder.open(data), "odd", HOSTILE)
     sit(data, protocol, "gone", 2, remark="a secret")
     withdraw(DataFolder.open(data), "gone")
     sit(data, protocol, "ill", 2, ending="sickness")
@@ -91,7 +91,7 @@ def plain(tmp_path):
 def test_only_finished_real_people_are_analysed(results):
     rows = read_csv(results / "trials.csv")
     assert [row["participant"] for row in rows] == 8 * ["007"] + 8 * ["NA"] + 8 * ["p3"]
-    (row,) = read_csv(results / "tables/02-pairwise.csv")
+    (row,) = read_csv(results / "tables/02-pairwise-tests.csv")
     assert float(row["p"]) == pytest.approx(stats.ttest_1samp([1, 0.75, 0.75], 0).pvalue)
     assert (row["tail"], row["correction"], row["family_size"]) == ("two-sided", "holm", "1")
     assert all(name in row["left_out"] for name in ("odd", "gone", "ill", "half"))
@@ -129,7 +129,7 @@ def test_the_report_states_sample_balance_timing_and_history(results):
 
 
 def test_results_with_the_excluded_stand_beside_those_without(results):
-    (row,) = read_csv(results / "tables/with-excluded-02-pairwise.csv")
+    (row,) = read_csv(results / "tables/with-excluded-02-pairwise-tests.csv")
     assert (row["n"], row["with_excluded"]) == ("4", "true")
     (check,) = read_csv(results / "tables/exclusion-check.csv")
     assert float(check["p_with"]) == pytest.approx(stats.ttest_1samp([1, 0, 0.75, 0.75], 0).pvalue)
@@ -211,8 +211,12 @@ def test_a_plan_file_is_exploratory_and_leaves_nothing_stale(cli, plain, tmp_pat
     out, plan = tmp_path / "out", tmp_path / "more.yaml"
     plan.write_text("- {kind: descriptives, value: rt_s}")
     assert cli("analyze", plain, "--out", out, "--plan", plan).code == 0
-    assert read_csv(out / "tables/exploratory-01-descriptives.csv")[0]["exploratory"] == "true"
-    assert "(exploratory)" in (out / "tables/exploratory-01-descriptives.tex").read_text("utf-8")
+    assert (
+        read_csv(out / "tables/exploratory-01-descriptives-means.csv")[0]["exploratory"] == "true"
+    )
+    assert "(exploratory)" in (out / "tables/exploratory-01-descriptives-means.tex").read_text(
+        "utf-8"
+    )
     (out / "tables/mine.csv").write_text("mine")
     assert cli("analyze", plain, "--out", out).code == 0
     assert not list(out.rglob("exploratory*"))

@@ -1,0 +1,69 @@
+"""How the time and the peak memory of `camstudy analyze` grow from 24 participants to 240."""
+
+import os
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from camstudy.study.console import print_table
+
+CAMSTUDY = [sys.executable, "-m", "camstudy"]
+STUDIES = ("speed-factor", "story-viewing")
+"""The one with the most trials, and the one whose analyses read the most frames."""
+FEW, MANY = 24, 240
+
+Row = tuple[str, str, str, bool]
+
+
+def analyze(data: Path, out: Path) -> tuple[float, float]:
+    """The seconds and the peak megabytes of one run, in a process of its own. Not on Windows."""
+    start = time.perf_counter()
+    command = [*CAMSTUDY, "analyze", str(data), "--out", str(out)]
+    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL) as run:
+        _, status, usage = os.wait4(run.pid, 0)
+    if status:
+        raise RuntimeError(f"`{' '.join(command)}` failed")
+    bytes_in_unit = 1 if sys.platform == "darwin" else 1024
+    return time.perf_counter() - start, usage.ru_maxrss * bytes_in_unit / 1e6
+
+
+def growth(name: str, folder: Path) -> list[Row]:
+    """The rows of one study. The smaller sample is the first part of the larger."""
+    data = folder / "data"
+    command = [*CAMSTUDY, "simulate", name, "--participants", str(MANY), "--data", str(data)]
+    subprocess.run(command, check=True, capture_output=True)
+    many_s, many_mb = analyze(data, folder / "many")
+    for session in (data / "sessions" / "simulated").glob("sim*"):
+        if int(session.name.removeprefix("sim")) > FEW:
+            shutil.rmtree(session)
+    few_s, few_mb = analyze(data, folder / "few")
+    return [
+        (
+            f"`analyze` {name}, {FEW} to {MANY} participants: time",
+            "at most 10×",
+            f"{many_s / few_s:.1f}× ({few_s:.1f} s to {many_s:.1f} s)",
+            many_s <= 10 * few_s,
+        ),
+        (
+            f"`analyze` {name}, {FEW} to {MANY} participants: peak memory",
+            "at most 2×, under 1 GB",
+            f"{many_mb / few_mb:.2f}× ({few_mb:.0f} MB to {many_mb:.0f} MB)",
+            many_mb <= 2 * few_mb and many_mb < 1000,
+        ),
+    ]
+
+
+def measure(quick: bool = False) -> list[Row]:
+    """Time and memory, for the first study alone if ``quick``."""
+    rows = []
+    for name in STUDIES[:1] if quick else STUDIES:
+        with tempfile.TemporaryDirectory() as folder:
+            rows += growth(name, Path(folder))
+    return rows
+
+
+if __name__ == "__main__":
+    print_table(["measure", "target", "measured", "met"], measure("--quick" in sys.argv))

@@ -1,0 +1,57 @@
+"""False positives of each shipped analysis plan, over studies in which everybody guesses.
+
+Usage: python benchmarks/null_studies.py [--quick] [STUDY ...]
+
+Each study has its planned size, and goes through the real session loop and the real plan. A
+family errs when any of its tests has a corrected p below alpha. The target is an error rate of at
+most alpha plus three Monte Carlo standard errors. An uncorrected test is a family of one.
+"""
+
+import math
+import sys
+from collections.abc import Iterator, Sequence
+
+from camstudy.analysis.power import ANY_TEST
+from camstudy.protocols.shipped import shipped
+from camstudy.study.checking import open_study
+from camstudy.study.console import note, print_table
+from camstudy.study.power import analyses_with_tests, simulate_studies
+
+STUDIES = 2_000
+QUICK_STUDIES = 20
+SEED = 1
+
+Row = tuple[str, str, str, bool]
+
+
+def families(name: str, studies: int) -> Iterator[Row]:
+    """A row for each family of one shipped study."""
+    with open_study(name) as study:
+        size = study.protocol.slots
+        numbers, remarks = analyses_with_tests(study, size, SEED)
+        tally = simulate_studies(study, numbers, [size], studies, seed=SEED, null=True)
+    for remark in remarks:
+        note(remark)
+    for test in tally.tests:
+        if test.name == ANY_TEST:
+            limit = test.alpha + 3 * math.sqrt(test.alpha * (1 - test.alpha) / studies)
+            errors, tested = tally.significant[test, size], tally.possible[test, size]
+            yield (
+                f"Null error, {name}: {test.analysis} ({test.family})",
+                f"at most {limit:.2%}",
+                f"{errors / studies:.2%} of {studies:,}"
+                + (f" ({studies - tested} had no test)" if tested < studies else ""),
+                errors / studies <= limit,
+            )
+
+
+def measure(quick: bool = False, names: Sequence[str] = ()) -> list[Row]:
+    """A row for each family of each shipped study."""
+    studies = QUICK_STUDIES if quick else STUDIES
+    return [row for name in names or shipped() for row in families(name, studies)]
+
+
+if __name__ == "__main__":
+    rows = measure("--quick" in sys.argv, [name for name in sys.argv[1:] if name != "--quick"])
+    print_table(["measure", "target", "measured", "met"], rows)
+    sys.exit(not all(met for *_, met in rows))
