@@ -14,7 +14,7 @@ safety:
 flow:
   # Put the wording that your ethics board approved in place of this.
   - consent: |
-      This study is about how camera motion in a virtual room is perceived. You will move through a room twice at a time and compare the two. It takes about 20 minutes.
+      This study is about how camera motion in a virtual room is perceived. You will move through a room twice at a time and compare the two. It takes about 15 minutes.
 
       Moving pictures make some people dizzy or sick. You may stop at any time, without giving a reason: the End key stops the study at once.
 

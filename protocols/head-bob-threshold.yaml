@@ -13,7 +13,7 @@ safety:
 flow:
   # Put the wording that your ethics board approved in place of this.
   - consent: |
-      This study is about how camera motion in a virtual room is perceived. You will watch pairs of short clips and compare them. It takes about 15 minutes.
+      This study is about how camera motion in a virtual room is perceived. You will watch pairs of short clips and compare them. It takes about 20 minutes.
 
       Moving pictures make some people dizzy or sick. You may stop at any time, without giving a reason: the End key stops the study at once.
 
