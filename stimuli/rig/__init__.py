@@ -1,0 +1,1 @@
+"""The physical rig, its mounts, and what the look-at cameras and their scenes share."""
