@@ -20,10 +20,10 @@ def _describe(display: Mapping[str, Any]) -> str:
     words = []
     if display.get("width_px") and display.get("height_px"):
         words.append(f"{display['width_px']}×{display['height_px']}")
-    if rate_hz := display.get("refresh_hz"):
+    if isinstance(rate_hz := display.get("refresh_hz"), int | float):
         usual = (usual for usual in _USUAL_HZ if abs(rate_hz / usual - 1) <= _ALIKE)
         words.append(f"{next(usual, round(rate_hz))} Hz")
-    if fov_deg := display.get("fov_deg"):
+    if isinstance(fov_deg := display.get("fov_deg"), int | float):
         words.append(f"{fov_deg:.0f}° field of view")
     if quality := display.get("quality"):
         words.append(f"{quality} quality")

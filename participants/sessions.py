@@ -1,13 +1,13 @@
 """One person's session, summed up from its journal."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, Literal
 
 from camstudy.core.errors import UserError
 from camstudy.participants.documents import check_format, read_document
-from camstudy.participants.journal import Event, read_journal
+from camstudy.participants.journal import Event, Journal, read_journal
 from camstudy.participants.versions import within
 
 JOURNAL = "journal.jsonl"
@@ -123,7 +123,7 @@ def read_session(path: Path, kind: Kind) -> Session:
             session.notes.append(f"{path} should be empty: run `camstudy withdraw` again")
         return session
     journal, decisions = read_journal(path / JOURNAL), read_journal(path / DECISIONS)
-    session.notes = journal.notes() + decisions.notes()
+    session.notes = [*journal.notes(), *decisions.notes(), *_gaps(journal)]
     damage = journal.damage + decisions.damage
     for event in journal.events:
         try:
@@ -134,6 +134,8 @@ def read_session(path: Path, kind: Kind) -> Session:
             )
     if journal.events and not session.header:
         damage.append(_unsound(path, "the first line, which names the session, is missing"))
+    elif not journal.events and any(path.glob("frames/*")):
+        damage.append(_unsound(path, "there are frames here, but the journal is empty or missing"))
     elif sum(event["event"] == "session" for event in journal.events) > 1:
         damage.append(_unsound(path, "this holds more than one session"))
     elif session.header.get("kind", kind) != kind:
@@ -146,6 +148,19 @@ def read_session(path: Path, kind: Kind) -> Session:
     if session.decisions and (last := session.decisions[-1])["event"] == "excluded":
         session.excluded_by, session.reason = last.get("by", "hand"), last.get("reason", "")
     return session
+
+
+def _gaps(journal: Journal) -> Iterator[str]:
+    """Every attempt ends before the next begins, so a line that was taken out leaves a trace."""
+    begun = None
+    for event in journal.events if not journal.damage else ():
+        if begun and event["event"] in ("trial_started", "finished"):
+            yield (
+                f"{journal.path}: trial {begun.get('trial')} of `{begun.get('part')}` has a start "
+                "and no end, so a line seems to have been taken out"
+            )
+        if event["event"] in ("trial_started", "trial", "void", "finished"):
+            begun = event if event["event"] == "trial_started" else None
 
 
 def _take_in(session: Session, event: Event) -> None:

@@ -1,6 +1,7 @@
 """A study from its freeze to its export, with all that goes wrong on the way."""
 
 import csv
+import json
 import os
 import re
 import shutil
@@ -36,7 +37,7 @@ flow:
     items: [{id: note, type: text, prompt: Anything else?}]
 analysis:
   - {kind: pairwise, part: modes, value: rt_s, within: sf}
-  - {kind: psychometric, part: modes, value: correct, level: sf}
+  - {kind: accuracy, part: modes, by: [arm, mode]}
 """
 KILLED = "import sys, support.sitters as s; s.take_part(*sys.argv[1:], killed_in_trial=3)"
 
@@ -101,14 +102,15 @@ def test_two_stations_fill_24_slots_in_balance_and_the_export_gives_the_same_sta
     for folder in (north, south, office):
         assert list(contents(folder / "sessions/real/s05")) == ["withdrawn.json"]
 
+    pairs = map(json.loads, (office / "private/export-ids.jsonl").read_bytes().splitlines())
+    real_ids = {pair["exported_as"]: pair["participant"] for pair in pairs}
     for private in (north, south, office, backup):
         shutil.rmtree(private)
     protocol.unlink()
     assert cli("analyze", tmp_path / "shared", "--out", tmp_path / "again").code == 0
-    tables = [sorted((tmp_path / out / "tables").glob("*.csv")) for out in ("results", "again")]
-    compared = 0
-    for ours, theirs in zip(*tables, strict=True):
-        if re.match(r"\d", ours.name):
-            assert rows_of(ours) == rows_of(theirs)
-            compared += 1
-    assert compared >= 2
+    again = (tmp_path / "again/tables").glob("0*.csv")
+    tables = {path.name: path.read_text(encoding="utf-8") for path in again}
+    assert len(tables) >= 2
+    for name, text in tables.items():
+        renamed = re.sub("|".join(real_ids), lambda found: real_ids[found[0]], text)
+        assert renamed == (tmp_path / "results/tables" / name).read_text(encoding="utf-8")

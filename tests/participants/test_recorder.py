@@ -171,6 +171,22 @@ def test_damage_stops_the_analysis_but_not_the_next_participant(data, small, cli
     assert states(data) == {"p1": ("excluded", 1), "p2": ("finished", 2)}
 
 
+def test_a_trial_whose_line_was_taken_out_is_missed(data, small, cli):
+    path = sit(data, small, "p1").path / "journal.jsonl"
+    assert not cli("status", data).err
+    lines = path.read_bytes().splitlines(keepends=True)
+    path.write_bytes(b"".join(line for line in lines if b'"order":2' not in line))
+    assert "trial 2 of `modes` has a start and no end" in cli("status", data).err
+
+
+def test_a_journal_emptied_by_a_failed_copy_is_not_taken_for_a_session_never_begun(data, small):
+    (sit(data, small, "p1").path / "journal.jsonl").write_text("")
+    with pytest.raises(UserError, match="journal is empty or missing"):
+        states(data)
+    with pytest.raises(UserError, match="already begun"):
+        sit(data, small, "p1")
+
+
 @pytest.mark.parametrize("copy", ["real/p1 - Copy", "pilot/p9"])
 def test_a_session_copied_by_hand_is_not_counted_twice(data, small, copy):
     shutil.copytree(sit(data, small, "p1").path, data / "sessions" / copy)
