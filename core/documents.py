@@ -58,9 +58,11 @@ def plain_value(text: str) -> Any:
     return float(text) if _FLOAT.fullmatch(text) else text
 
 
-def read_yaml(path: Path) -> Document:
-    """Read a YAML file. Nothing in it is evaluated."""
+def read_yaml(path: Path, up_to: str | None = None) -> Document:
+    """Read a YAML file, or only what stands before one top-level key. Nothing is evaluated."""
     text = read_text(path, LIMIT_MB)
+    if up_to:
+        text = text.partition(f"\n{up_to}:")[0]
     try:
         root = YAML(typ="base", pure=True).compose(text)
     except MarkedYAMLError as error:

@@ -24,6 +24,11 @@ class Kind:
     Params: ClassVar[type[declared.Params]] = declared.Params
     """The declaration of its parameters."""
 
+    @classmethod
+    def summary_line(cls) -> str:
+        """The first paragraph of the docstring."""
+        return " ".join((cls.__doc__ or cls.kind).strip().split("\n\n")[0].split())
+
 
 K = TypeVar("K", bound=Kind)
 

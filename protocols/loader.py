@@ -6,8 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from camstudy.core.documents import Document, Where, read_yaml
-from camstudy.core.errors import UserError, raise_all, suggest
-from camstudy.core.files import missing_file
+from camstudy.core.errors import UserError, raise_all
 from camstudy.core.params import Files, validate
 from camstudy.protocols.conditions import read_conditions
 from camstudy.protocols.consistency import inconsistencies
@@ -16,37 +15,13 @@ from camstudy.protocols.factors import text_of
 from camstudy.protocols.format import Definition
 from camstudy.protocols.parts import PAIR_COLUMNS, Part
 from camstudy.protocols.protocol import Protocol
+from camstudy.protocols.shipped import find_protocol
 from camstudy.protocols.variables import names_in
 
 LIMIT_CONDITIONS = 100_000
 """In one part, before exclusions, over all groups."""
 LIMIT_TRIALS = 20_000
 """In one session."""
-FOLDER_PROTOCOL = "protocol.yaml"
-
-
-def shipped() -> dict[str, Path]:
-    """The studies that come with camstudy, by name."""
-    return {path.stem: path for path in sorted(Path(__file__).parent.glob("*.yaml"))}
-
-
-def find_protocol(reference: str | Path) -> Path:
-    """A file, a study folder's ``protocol.yaml``, or else a shipped study."""
-    path = Path(reference)
-    for candidate in (path, path / FOLDER_PROTOCOL):
-        if candidate.is_file():
-            return candidate
-    if str(reference) in shipped():
-        return shipped()[str(reference)]
-    if path.is_dir():
-        raise missing_file(path / FOLDER_PROTOCOL)
-    if path.suffix or len(path.parts) > 1:
-        raise missing_file(path)
-    raise UserError(
-        "there is no such file or shipped study",
-        place=str(reference),
-        remedy=suggest(reference, shipped()),
-    )
 
 
 def load_protocol(reference: str | Path, files: Files | None = None) -> Protocol:

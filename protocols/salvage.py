@@ -10,8 +10,9 @@ from camstudy.core.errors import UserError, UserErrors, each
 from camstudy.core.params import Files, validate
 from camstudy.protocols.consistency import inconsistencies
 from camstudy.protocols.format import FORMAT, Definition
-from camstudy.protocols.loader import assemble, find_protocol
+from camstudy.protocols.loader import assemble
 from camstudy.protocols.protocol import Protocol
+from camstudy.protocols.shipped import find_protocol
 
 _ESSENTIAL = {
     "part",

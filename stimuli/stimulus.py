@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping, Sequence
 from typing import TYPE_CHECKING, Any, ClassVar
 
+from camstudy.core.errors import UserError
 from camstudy.core.kinds import Kind
 from camstudy.stimuli.controls import IDLE, Control, Controls
 
@@ -44,6 +45,10 @@ class Stimulus(Kind):
     def details(self) -> dict[str, Any]:
         """Whatever else the analysis needs, as JSON data: a floor plan, a score for each event."""
         return {}
+
+    def problems(self) -> list[UserError]:
+        """Whatever ``check`` should report. It may take its time."""
+        return []
 
     def props(self) -> Props:
         """The meshes that move, by name."""

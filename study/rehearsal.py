@@ -1,24 +1,13 @@
 """Making every presentation before a participant is there to see it fail."""
 
 from camstudy.core.errors import UserError, raise_all
-from camstudy.protocols.schedule import Trial
-from camstudy.stimuli.presentation import Recipe
 from camstudy.study.study import Study
-
-
-def distinct_recipes(study: Study) -> list[tuple[Trial, Recipe]]:
-    """Each different presentation once, with the first condition that shows it."""
-    found: dict[object, tuple[Trial, Recipe]] = {}
-    for trial in study.extremes():
-        for recipe in study.recipes(trial):
-            found.setdefault(recipe.condition, (trial, recipe))
-    return list(found.values())
 
 
 def check_endings(study: Study) -> None:
     """Refuse a study with a presentation that cannot be made, or that nothing would end."""
     errors = []
-    for trial, recipe in distinct_recipes(study):
+    for trial, recipe in study.distinct_recipes():
         try:
             shown = study.presentation(trial, recipe)
         except UserError as error:

@@ -21,6 +21,7 @@ from camstudy.stimuli.camera import CAMERAS
 from camstudy.stimuli.pose import Lens
 from camstudy.stimuli.presentation import Presentation, Recipe
 from camstudy.stimuli.scene import SCENES
+from camstudy.study.session.motion import FRAME_COLUMNS
 from camstudy.study.task import TASKS, Result, Task
 
 
@@ -63,6 +64,14 @@ class Study:
                         seen.add(key)
                         seed = self.protocol.seed % 2**31
                         yield Trial(name, 1, len(seen), levels, seed, part.practice, groups)
+
+    def distinct_recipes(self, by_part: bool = False) -> list[tuple[Trial, Recipe]]:
+        """Each different presentation once, with the first condition that shows it."""
+        found: dict[object, tuple[Trial, Recipe]] = {}
+        for trial in self.extremes():
+            for recipe in self.recipes(trial):
+                found.setdefault((by_part and trial.part, recipe.condition), (trial, recipe))
+        return list(found.values())
 
     def task(self, trial: Trial, levels: Levels | None = None) -> Task:
         """A trial's task. ``levels`` gives a staircase's level; by default it is at its top."""
@@ -180,6 +189,13 @@ class Study:
                     columns |= {prefix + key: meaning for key, meaning in measures.items()}
         return columns
 
+    def frame_columns(self) -> dict[str, dict[str, str]]:
+        """By part: the columns of its frame logs, but for a joystick's raw values."""
+        columns: dict[str, dict[str, str]] = {name: {} for name in self.protocol.parts}
+        for trial, recipe in self.distinct_recipes(by_part=True):
+            columns[trial.part] |= self.presentation(trial, recipe).columns | FRAME_COLUMNS
+        return columns
+
     @cached_property
     def snapshot(self) -> Snapshot:
         """The protocol as it is stored with records."""
@@ -190,6 +206,8 @@ class Study:
             mode="json", by_alias=True, context=FOR_RECORDS
         )
         resolved["analysis"] = resolve_plan(self.protocol)
+        resolved["columns"] = {name: self.columns(name) for name in self.protocol.parts}
+        resolved["frame_columns"] = self.frame_columns()
         resolved["conditions"] = [
             {
                 "part": trial.part,

@@ -10,13 +10,15 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from camstudy.core.errors import UserError
     from camstudy.core.params import Params
+    from camstudy.core.stream import Stream
     from camstudy.stimuli.camera import Camera
     from camstudy.stimuli.controls import Controls
     from camstudy.stimuli.pose import Pose
     from camstudy.stimuli.scene import Scene
+    from camstudy.study.task import Task
 
 __version__ = "0.1.0"
-__all__ = ["Camera", "Controls", "Params", "Pose", "Scene", "UserError"]
+__all__ = ["Camera", "Controls", "Params", "Pose", "Scene", "Stream", "Task", "UserError"]
 
 _HOMES = {
     "Camera": "stimuli.camera",
@@ -24,6 +26,8 @@ _HOMES = {
     "Params": "core.params",
     "Pose": "stimuli.pose",
     "Scene": "stimuli.scene",
+    "Stream": "core.stream",
+    "Task": "study.task",
     "UserError": "core.errors",
 }
 

@@ -2,7 +2,7 @@
 
 import gc
 from collections.abc import Sequence
-from contextlib import suppress
+from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -14,7 +14,7 @@ from camstudy.stimuli.presentation import Presentation, Recipe
 from camstudy.study.screens.page import Overlay, Page
 from camstudy.study.session.desk import GO_ON, Desk
 from camstudy.study.session.dialogs import confirms
-from camstudy.study.session.interrupts import Stopped, Voided
+from camstudy.study.session.interrupts import Stopped, Voided, signals_held
 from camstudy.study.session.motion import FRAME_COLUMNS, Motion, Showing
 from camstudy.study.session.venue import Venue, WriteFrames
 from camstudy.study.stage import Answer, Presses
@@ -205,6 +205,9 @@ class LiveStage(Venue):
             "summary": one.summary(),
             "details": one.details(),
         }
+
+    def undisturbed(self) -> AbstractContextManager[None]:
+        return signals_held()
 
     def consent(self, text: str, title: str) -> bool:
         item = Choice.asking(text, {"yes": self.strings.agree, "no": self.strings.refuse})

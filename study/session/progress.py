@@ -7,7 +7,7 @@ from typing import Any
 from camstudy.protocols.factors import Levels
 from camstudy.protocols.protocol import Protocol
 from camstudy.protocols.schedule import Interlude, Step, Trial
-from camstudy.protocols.steps import Instructions
+from camstudy.protocols.steps import Consent, Instructions
 from camstudy.study.session.staircases import Quest, UpDown, start_staircase
 
 
@@ -29,6 +29,9 @@ class Progress:
         self.unrated: Trial | None = None
         """The latest trial, if no sickness rating has followed it."""
         self.last_rating: int | None = None
+        self.consents_left = sum(isinstance(getattr(s, "step", None), Consent) for s in steps)
+        self.placed = False
+        """Whether the slot's groups and orders are on record."""
         self._staircases: dict[object, UpDown | Quest] = {}
 
     def apply(self, event: Mapping[str, Any]) -> None:
@@ -52,6 +55,9 @@ class Progress:
             self.unrated, self.last_rating = None, event["value"]
         elif kind == "step" or (kind == "consent" and event["given"]):
             self.queue.remove(index)
+            self.consents_left -= kind == "consent"
+        elif kind == "design":
+            self.placed = True
 
     def exposure(self, trial: Trial) -> int:
         """Which showing of its condition the next attempt at a trial is."""

@@ -8,7 +8,7 @@ from importlib import metadata
 import camstudy
 from camstudy.participants.recorder import Recorder
 from camstudy.study.session.live import LiveStage
-from camstudy.study.session.loop import SessionLoop
+from camstudy.study.session.loop import run_session
 from camstudy.study.station.interface import Station
 from camstudy.study.study import Study
 
@@ -37,4 +37,4 @@ def sit(study: Study, recorder: Recorder, station: Station, *, pilot: bool = Fal
         platform=f"{platform.system()} {platform.machine()}",
         display=station.describe(),
     )
-    return SessionLoop(study, recorder, LiveStage(station, study.protocol.definition, pilot)).run()
+    return run_session(study, recorder, LiveStage(station, study.protocol.definition, pilot))

@@ -2,6 +2,7 @@
 
 from abc import abstractmethod
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from typing import Any
 
 from camstudy.participants.observers import Situation
@@ -30,6 +31,10 @@ class Venue(Stage):
     @abstractmethod
     def trial_record(self, write: WriteFrames) -> dict[str, Any]:
         """The trial's presentations and keys, as the journal has them."""
+
+    def undisturbed(self) -> AbstractContextManager[None]:
+        """A context for saving a confirmed answer."""
+        return nullcontext()
 
     def consent(self, text: str, title: str) -> bool:
         """Ask for consent."""

@@ -13,7 +13,7 @@ from weakref import WeakKeyDictionary
 from camstudy.participants.observers import Observer
 from camstudy.protocols.items import AnyItem
 from camstudy.stimuli.presentation import Presentation, Recipe
-from camstudy.study.session.loop import SessionLoop
+from camstudy.study.session.loop import run_session
 from camstudy.study.session.venue import Venue, WriteFrames
 from camstudy.study.simulation.station import KEY_GAP_S, REFRESH_HZ
 from camstudy.study.stage import Answer, Presses
@@ -26,7 +26,7 @@ _TIMINGS: WeakKeyDictionary[Study, Timings] = WeakKeyDictionary()
 def simulate_events(study: Study, slot: int, seed: int, null: bool = False) -> list[dict[str, Any]]:
     """The ``design``, ``trial`` and ``answer`` events of one simulated session."""
     journal = _Memory(slot)
-    SessionLoop(study, journal, _Imagined(study, Observer(seed, slot, null))).run()
+    run_session(study, journal, _Imagined(study, Observer(seed, slot, null)))
     return journal.events
 
 

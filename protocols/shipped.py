@@ -1,0 +1,32 @@
+"""Finding a protocol: a file, a study folder, or a study that comes with camstudy."""
+
+from pathlib import Path
+
+from camstudy.core.errors import UserError, suggest
+from camstudy.core.files import missing_file
+
+FOLDER_PROTOCOL = "protocol.yaml"
+
+
+def shipped() -> dict[str, Path]:
+    """The studies that come with camstudy, by name."""
+    return {path.stem: path for path in sorted(Path(__file__).parent.glob("*.yaml"))}
+
+
+def find_protocol(reference: str | Path) -> Path:
+    """A file, a study folder's ``protocol.yaml``, or else a shipped study."""
+    path = Path(reference)
+    for candidate in (path, path / FOLDER_PROTOCOL):
+        if candidate.is_file():
+            return candidate
+    if str(reference) in shipped():
+        return shipped()[str(reference)]
+    if path.is_dir():
+        raise missing_file(path / FOLDER_PROTOCOL)
+    if path.suffix or len(path.parts) > 1:
+        raise missing_file(path)
+    raise UserError(
+        "there is no such file or shipped study",
+        place=str(reference),
+        remedy=suggest(reference, shipped()),
+    )

@@ -1,0 +1,1 @@
+"""What `check` looks for beyond mistakes: balance, confounds, giveaways and broken contracts."""

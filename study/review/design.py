@@ -1,0 +1,92 @@
+"""A design's balance and confounds, counted from the schedules themselves."""
+
+from collections import Counter
+from collections.abc import Iterator
+from itertools import combinations
+
+from camstudy.protocols.crossing import Crossing
+from camstudy.protocols.factors import Levels, text_of
+from camstudy.protocols.parts import PAIR_COLUMNS
+from camstudy.protocols.protocol import Protocol
+from camstudy.protocols.schedule import cycle, orders
+from camstudy.protocols.variables import names_in
+from camstudy.study.study import Study
+
+LIMIT_SLOTS = 2000
+"""The most slots whose orders are counted."""
+
+
+def slot_orders(protocol: Protocol) -> list[dict[str, str]]:
+    """Each planned slot's groups and orders."""
+    return [orders(protocol, slot) for slot in range(1, min(protocol.slots, LIMIT_SLOTS) + 1)]
+
+
+def balance(protocol: Protocol) -> dict[str, Counter[str]]:
+    """How many of the planned slots get each group and each order."""
+    counts: dict[str, Counter[str]] = {}
+    for dealt in slot_orders(protocol):
+        for name, order in dealt.items():
+            counts.setdefault(name, Counter())[order] += 1
+    return counts
+
+
+def confounds(study: Study) -> Iterator[str]:
+    """A warning for each way in which the design could mislead."""
+    protocol = study.protocol
+    if protocol.slots % (size := cycle(protocol)):
+        enough = (protocol.slots // size + 1) * size
+        yield (
+            f"{protocol.slots} slots do not use every order equally often. "
+            f"Make `slots` a multiple of {size}, such as {enough}."
+        )
+    dealt = slot_orders(protocol)
+    for a, b in combinations(balance(protocol), 2):
+        both = [one for one in dealt if a in one and b in one]
+        if len(both) > 1 and _tied(both, a, b):
+            needed = len({one[a] for one in both}) * len({one[b] for one in both})
+            yield (
+                f"`{a}` and `{b}` always go together in these slots, so their effects cannot be "
+                f"told apart. Crossing them takes at least {needed * len(protocol.groups)} slots."
+            )
+    for crossing in protocol.crossings.values():
+        if not crossing.part.practice:
+            place = protocol.document.place(crossing.where)
+            yield from (f"{place}: {text}" for text in _within(study, crossing))
+
+
+def _tied(rows: list[Levels] | list[dict[str, str]], a: str, b: str) -> bool:
+    """Whether both vary, and one's level always gives away the other's."""
+    pairs = {(row.get(a), row.get(b)) for row in rows}
+    sizes = [len({pair[i] for pair in pairs}) for i in (0, 1)]
+    return min(sizes) > 1 and len(pairs) == max(sizes)
+
+
+def _within(study: Study, crossing: Crossing) -> Iterator[str]:
+    part = crossing.part
+    cells = crossing.cells(study.protocol.groups[0])
+    plain = [name for name in part.factors if name not in (part.paired, part.adaptive)]
+    for a, b in combinations(plain, 2):
+        if _tied(cells, a, b):
+            yield f"after exclusions, `{a}` and `{b}` go together: their effects are confounded."
+    for name, factor in part.blocked.items():
+        if factor.blocked == "fixed" and len(factor.levels) > 1:
+            yield f"everyone gets `{name}` in one order, so it is confounded with practice."
+    if part.order == "fixed" and len(cells) > 1 and set(crossing.columns) - set(part.blocked):
+        yield "everyone gets the trials in one order, so conditions are confounded with position."
+    for levels in part.then:
+        shown = ", ".join(f"{name} = {text_of(level)}" for name, level in levels.items())
+        yield f"`{shown}` always comes last, so it is confounded with practice and fatigue."
+    used = names_in(part.model_dump(include={"scene", "camera", "until", "ask", "factors"}))
+    used |= names_in([step.model_dump() for step in part.between_blocks])
+    for name in part.factors:
+        if not any(
+            word.split(".")[0] in (name, *PAIR_COLUMNS * (name == part.paired)) for word in used
+        ):
+            yield f"nothing uses `${name}`, so its levels are all the same trial."
+    if part.paired and (lopsided := _one_way_only(cells)):
+        yield f"`{lopsided}` is shown in one order only, so order bias will look like preference."
+
+
+def _one_way_only(cells: list[Levels]) -> str | None:
+    shown = Counter((cell["first"], cell["second"]) for cell in cells)
+    return next((text_of(c["pair"]) for c in cells if not shown[c["second"], c["first"]]), None)

@@ -1,0 +1,111 @@
+"""One attempt at a trial, which ends in the record as a trial or as a void."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from typing import Any
+
+from camstudy.participants.observers import Situation
+from camstudy.protocols.items import AnyItem
+from camstudy.protocols.schedule import Trial
+from camstudy.study.session.interrupts import Stopped, Voided
+from camstudy.study.session.running import Running
+from camstudy.study.session.staircases import position
+from camstudy.study.stage import Answer
+from camstudy.study.task import Result
+
+WHICH = ("step", "part", "block", "trial", "attempt")
+"""The keys that name an attempt in the journal."""
+
+
+def void(session: Running, attempt: Mapping[str, Any], reason: str) -> None:
+    """Record that an attempt does not count. A resumed session keeps its order."""
+    action = session.protocol.parts[attempt["part"]].on_void
+    if reason == "restarted" or (action == "requeue" and reason in ("stopped", "interrupted")):
+        action = "repeat_now"
+    seen = bool(attempt["presentations"]) or reason == "interrupted"
+    session.record("void", **attempt, reason=reason, action=action, seen=seen)
+
+
+class Attempt:
+    """Runs the next trial of a session."""
+
+    def __init__(self, session: Running, index: int, trial: Trial) -> None:
+        self.session = session
+        self.stage = session.stage
+        self.index = index
+        self.trial = trial
+        self.part = session.protocol.parts[trial.part]
+        self.levels = session.progress.levels(trial)
+        self.task = session.study.task(trial, self.levels)
+        self.number = session.progress.attempts[index] + 1
+        names = (index, trial.part, trial.block, trial.trial, self.number)
+        self.which = dict(zip(WHICH, names, strict=True))
+
+    def run(self) -> None:
+        """Run it, record it, and give any feedback or break."""
+        session, strings = self.session, self.session.strings
+        session.enter(self._situation(), self.part)
+        session.record("trial_started", **self.which)
+        try:
+            result = self._answer()
+        except Voided as interruption:
+            void(session, self._account(), interruption.reason)
+            self.stage.tell(strings.voided, strings.paused)
+            return
+        except BaseException as error:
+            with suppress(Exception):  # If this fails, resuming voids the attempt.
+                reason = "stopped" if isinstance(error, Stopped) else "interrupted"
+                void(session, self._account(), reason)
+            raise
+        with self.stage.undisturbed():
+            session.record(
+                "trial",
+                task=self.task.kind,
+                practice=self.trial.practice,
+                order=len(session.progress.shown[self.trial.part]) + 1,
+                exposure=session.progress.exposure(self.trial),
+                result=result,
+                **self._account(),
+            )
+        if self.part.practice:
+            self._give_feedback(result)
+        if self.stage.wants_rest() and session.progress.queue:
+            session.record("rest", step=self.index)
+            self.stage.rest(strings.break_text)
+
+    def _answer(self) -> Result:
+        study = self.session.study
+        self.stage.on_answer = self._keep
+        try:
+            result = self.task.run(self.stage, study.recipes(self.trial, self.levels))
+            return study.checked_result(self.task, result)
+        except Voided as interruption:
+            self.stage.recover(interruption.reason)
+            raise
+        finally:
+            self.stage.on_answer = None
+
+    def _keep(self, item: AnyItem, answer: Answer) -> None:
+        self.session.record("item", **self.which, item=item.id, type=item.type, value=answer.value)
+
+    def _account(self) -> dict[str, Any]:
+        name, write = f"{self.index:05d}-{self.number}", self.session.journal.write_frames
+        shown = self.stage.trial_record(lambda n, columns: write(f"{name}-{n}", columns))
+        return {**self.which, "levels": self.levels, "seed": self.trial.seed, **shown}
+
+    def _give_feedback(self, result: Result) -> None:
+        strings = self.session.strings
+        if result.get("correct") is None:
+            self.stage.tell(strings.feedback_none)
+        else:
+            verdict = strings.feedback_right if result["correct"] else strings.feedback_wrong
+            self.stage.tell(self.task.feedback(strings), verdict)
+
+    def _situation(self) -> Situation:
+        part, known, above = self.part, self.trial.groups | self.levels, None
+        if part.adaptive and (staircase := part.factors[part.adaptive].staircase):
+            threshold = part.simulate.at(known).threshold
+            if threshold is not None:
+                level = float(self.levels[part.adaptive] or 0)
+                above = position(staircase, level) - position(staircase, threshold)
+        return Situation(part.part, self.index, part.simulate, known, above)

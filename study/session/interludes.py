@@ -1,0 +1,89 @@
+"""The steps between trials: consent, text, breaks, questionnaires and unblinding."""
+
+from collections.abc import Mapping
+from typing import Any
+
+from camstudy.participants.observers import Situation
+from camstudy.protocols.behaviour import Simulate
+from camstudy.protocols.factors import matches, text_of
+from camstudy.protocols.schedule import Interlude
+from camstudy.protocols.steps import Break, Consent, Instructions, Questionnaire, Reveal
+from camstudy.protocols.variables import fill_in, substitute
+from camstudy.study.session.interrupts import Stopped
+from camstudy.study.session.running import Running
+from camstudy.study.tasks._answers import score
+
+AT_EASE = Simulate(ratings=1, noise=0, spread=0)
+"""How a simulated observer behaves outside parts and questionnaires: it never feels sick."""
+
+
+def run_interlude(session: Running, index: int, interlude: Interlude) -> None:
+    """Show a step, and record that it is done."""
+    step, stage, strings = interlude.step, session.stage, session.strings
+    session.enter(Situation("flow", index, AT_EASE, session.groups))
+    if isinstance(step, Questionnaire):
+        _ask_all(session, index, step, interlude.part)
+    else:
+        shown = session.progress.shown[interlude.part or ""]
+        step = fill_in(step, _variables(session, interlude.part, shown[-1] if shown else None))
+    if isinstance(step, Consent):
+        given = stage.consent(step.consent, step.title or strings.consent_title)
+        session.record("consent", step=index, given=given)
+        if not given:
+            raise Stopped("refused")
+        return
+    if isinstance(step, Instructions):
+        stage.tell(step.instructions, step.title)
+    elif isinstance(step, Break):
+        stage.rest(step.break_ or strings.break_text, step.min_s)
+    elif isinstance(step, Reveal):
+        stage.tell("\n".join([step.reveal, "", *_revealed(session, step)]), step.title)
+    session.record("step", step=index, type=type(step).__name__.lower())
+
+
+def _variables(
+    session: Running, part: str | None, shown: Mapping[str, Any] | None
+) -> dict[str, Any]:
+    if part is None:
+        return dict(session.groups)
+    crossing = session.protocol.crossings[part]
+    shown = shown or {"order": 0, "block": 1, "levels": crossing.crossed[0]}
+    numbers = {"run": shown["order"], "block": shown["block"]}
+    return numbers | crossing.variables(session.groups | shown["levels"])
+
+
+def _revealed(session: Running, step: Reveal) -> list[str]:
+    lines = []
+    for shown in session.progress.shown[step.of_part]:
+        level = text_of((session.groups | shown["levels"])[step.factor])
+        told = {"run": shown["order"], "level": step.labels.get(level, level)}
+        lines.append(f"- {substitute(session.strings.reveal_line, told)}")
+    return lines
+
+
+def _ask_all(session: Running, index: int, step: Questionnaire, inside: str | None) -> None:
+    part = step.each or inside
+    trials: list[Any] = session.progress.shown[part][0 if step.each else -1 :] if part else [None]
+    for shown in trials:
+        known = session.groups | (shown["levels"] if shown else {})
+        if not matches(known, step.where):
+            continue
+        about = {"of_part": part, **shown} if shown else {}
+        filled = fill_in(step, _variables(session, part, shown))
+        occasion = (index, about.get("order"))
+        session.enter(Situation(step.questionnaire, occasion, step.simulate, known))
+        for item in filled.items:
+            if (*occasion, item.id) not in session.progress.answered:
+                answer = session.stage.ask(item, title=filled.title, timed=False)
+                right = score(item, answer.value)
+                session.record(
+                    "answer",
+                    step=index,
+                    questionnaire=step.questionnaire,
+                    item=item.id,
+                    type=item.type,
+                    value=answer.value,
+                    rt_s=answer.rt_s,
+                    **({} if right is None else {"correct": right}),
+                    **about,
+                )

@@ -1,0 +1,50 @@
+import imageio_ffmpeg
+import pandas as pd
+import pytest
+
+from support.sessions import PART, sitting, write_protocol
+
+DRIVEN = PART.replace("linear, speed_m_s: $speed", "gait, drive: throttle, speed_factor: $speed")
+
+
+@pytest.fixture
+def data(tmp_path):
+    sitting(
+        write_protocol(tmp_path, DRIVEN.replace("0.5", "2")), during={(1, 9): [("focus_lost", "")]}
+    )
+    return tmp_path / "data"
+
+
+def test_a_true_log_verifies_voided_attempts_too(cli, data):
+    done = cli("replay", data, "p1", "--verify")
+    assert (done.code, done.out) == (0, f"{3 * 121 + 11} frames. Largest difference: 0 m and 0°.\n")
+
+
+@pytest.mark.parametrize("column", ["z_m", "heading_deg", "dt_s", "t_s", "input_forward", None])
+@pytest.mark.parametrize("change", [0.01, float("nan")])
+def test_an_altered_log_fails(cli, data, column, change):
+    path = sorted(data.rglob("*.parquet"))[-1]
+    log = pd.read_parquet(path)
+    if column:
+        log.loc[30:, column] += change
+    (log if column else log[:-1]).to_parquet(path)
+    done = cli("replay", data, "p1", "--verify")
+    assert done.code == 1 and path.name in done.err
+
+
+def test_a_trial_as_video(cli, data, tmp_path, xvfb, monkeypatch):
+    monkeypatch.setenv("DISPLAY", xvfb)
+    (tmp_path / "short").mkdir()
+    path = write_protocol(
+        tmp_path / "short", PART.replace("0.5", "0.2"), "display: {quality: low}\n"
+    )
+    sitting(path, hz=30)
+    assert (
+        cli("replay", path.parent / "data", "p1", "--trial", 2, "--out", tmp_path / "a.mp4").code
+        == 0
+    )
+    assert imageio_ffmpeg.count_frames_and_secs(tmp_path / "a.mp4")[0] == 13
+
+
+def test_a_trial_that_is_not_there(cli, data):
+    assert "p1 has 3 recorded trials" in cli("replay", data, "p1", "--trial", 4, "--verify").err
