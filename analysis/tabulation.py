@@ -1,6 +1,6 @@
 """One session's events as rows of plain values. Practice and voided attempts give no row."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from camstudy.analysis.results import Row
@@ -11,7 +11,7 @@ WHO = ("participant", "slot", "station")
 ORIGIN = ("protocol_version", "simulated")
 TRIAL_PLACE = ("part", "block", "trial", "order", "attempt", "exposure")
 TRIAL_TIMING = ("duration_s", "late_frames")
-ANSWER_PLACE = ("of_part", "trial", "order")
+ANSWER_PLACE = ("of_part", "trial", "order", "attempt", "exposure")
 """The trial that an answer is about, if it is about one."""
 ANSWER_VALUES = ("item", "type", "value", "correct", "rt_s")
 
@@ -51,18 +51,23 @@ def _shown_for(shown: Iterable[Event]) -> float | None:
     return sum(filter(None, durations)) if durations and None not in durations else None
 
 
-def _answers(events: Iterable[Event]) -> list[Event]:
-    """Each question's last answer."""
+def _answers(events: Sequence[Event]) -> list[Event]:
+    """Each question's last answer, with the attempt and exposure of the trial it is about."""
     keys = ("questionnaire", "step", *ANSWER_PLACE, "item")
     found = {tuple(map(e.get, keys)): e for e in events if e["event"] == "answer"}
-    return list(found.values())
+    shown = {(e["part"], e["trial"]): e for e in events if e["event"] == "trial"}
+    answers: list[Event] = []
+    for answer in found.values():
+        trial = shown.get((answer.get("of_part"), answer.get("trial")), {})
+        answers.append({**answer, **{k: trial[k] for k in ("attempt", "exposure") if k in trial}})
+    return answers
 
 
 def _about(event: Event) -> Row:
     return {name: event[name] for name in ANSWER_PLACE if name in event} | event.get("levels", {})
 
 
-def answer_rows(events: Iterable[Event], who: Mapping[str, Any]) -> list[Row]:
+def answer_rows(events: Sequence[Event], who: Mapping[str, Any]) -> list[Row]:
     """A row for each answer to a questionnaire."""
     return [
         {**who, "questionnaire": event["questionnaire"], **_about(event)}
@@ -71,7 +76,7 @@ def answer_rows(events: Iterable[Event], who: Mapping[str, Any]) -> list[Row]:
     ]
 
 
-def questionnaire_rows(events: Iterable[Event], who: Mapping[str, Any]) -> dict[str, list[Row]]:
+def questionnaire_rows(events: Sequence[Event], who: Mapping[str, Any]) -> dict[str, list[Row]]:
     """By questionnaire: a row for each time that it was asked, with a column for each item."""
     found: dict[str, dict[object, Row]] = {}
     for event in _answers(events):

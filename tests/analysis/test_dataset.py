@@ -94,5 +94,7 @@ def test_a_questionnaire_about_each_trial_has_a_row_for_each():
         about = {"of_part": "runs", "trial": trial, "levels": {"camera": f"c{trial}"}}
         return {"event": "answer", "questionnaire": "q", "item": "ease", "value": value, **about}
 
-    rows = questionnaire_rows([answer(1, 2), answer(2, 3), answer(2, 5)], {})["q"]
+    shown = {"event": "trial", "part": "runs", "trial": 2, "attempt": 2, "exposure": 3}
+    rows = questionnaire_rows([answer(1, 2), shown, answer(2, 3), answer(2, 5)], {})["q"]
+    assert (rows[1]["attempt"], rows[1]["exposure"]) == (2, 3)
     assert [(row["camera"], row["ease"]) for row in rows] == [("c1", 2), ("c2", 5)]
