@@ -1,16 +1,12 @@
-"""The command `calibrate`."""
-
-from typing import Annotated
+"""``camstudy calibrate``."""
 
 import typer
 
+from camstudy.study.commands._station import JoystickOption, ScreenOption, WindowedOption
+
 
 def calibrate(
-    joystick: Annotated[
-        str | None,
-        typer.Option(metavar="NAME", help="Its number, identity or part of its name, if several."),
-    ] = None,
-    windowed: Annotated[bool, typer.Option("--windowed", help="Do not fill the screen.")] = False,
+    joystick: JoystickOption = None, windowed: WindowedOption = False, screen: ScreenOption = 1
 ) -> None:
     """Teach this station a joystick's axes and buttons."""
     from camstudy.protocols.settings import Display, Input
@@ -22,6 +18,7 @@ def calibrate(
         Input(device="joystick"),
         (),
         windowed=windowed,
+        screen=screen - 1,
         joystick=joystick,
         recalibrate=True,
     ) as station:
@@ -30,5 +27,4 @@ def calibrate(
 
 
 def register(app: typer.Typer) -> None:
-    """Add the command."""
     app.command()(calibrate)

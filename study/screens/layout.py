@@ -55,6 +55,8 @@ class Layout:
             body = self._body(page, em)[0]
         spare_px = room_px - resting_px - self._growth_px(page, em)
         y_px = top_px + min(max(0, spare_px * 9 // 20), room_px - body.height_px)
+        if page.fixation:
+            y_px = top_px
         footer = self._footer(page, em)
         return together(
             body.moved(0, y_px),

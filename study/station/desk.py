@@ -50,6 +50,8 @@ class Desk:
         self.focused = True
         self.exposed = False
         """Whether the window needs drawing again."""
+        self.own_times = False
+        """Whether the latest press came with its time, and so needs no queue to be exact."""
         self._looked_s = now()
         self._stamp: Stamp | None = None
         self._typing = False
@@ -109,7 +111,7 @@ class Desk:
         if key in self.held:
             return
         self.held[key] = name
-        stamp = self._when()
+        stamp, self.own_times = self._when(), self._stamp is not None
         queued_s = self._queue.take(stamp.earliest_s, stamp.latest_s)
         if name and self.focused:
             self._typing = True

@@ -54,6 +54,10 @@ class WindowStation(Station):
         self._pump()
         self._desk.events.clear()
 
+    def keys_have_times(self) -> bool:
+        """Whether the window's key events have proved to carry their own times."""
+        return self._desk.own_times
+
     def describe(self) -> dict[str, Any]:
         return {
             **self._canvas.describe(),

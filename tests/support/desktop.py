@@ -8,12 +8,14 @@ import shutil
 import subprocess
 import sys
 import time
+from contextlib import closing
 from multiprocessing import Pipe
 
 import numpy as np
 import pytest
 from PIL import ImageGrab
 
+from camstudy.study.screens.page import Page
 from support import ROOT
 
 PATIENCE_S = 90
@@ -31,10 +33,13 @@ def until(condition, what="something"):
 class Desktop:
     """Real key presses, clicks and screenshots."""
 
-    def __init__(self, display):
-        if not shutil.which("xdotool"):
-            pytest.skip("needs xdotool")
-        self.display = display
+    def __init__(self, size="400x250"):
+        """A display of its own, since tests change its layout and focus. Small is quick."""
+        if not all(map(shutil.which, ("Xvfb", "xdotool", "setxkbmap"))):
+            pytest.skip("needs Xvfb, xdotool and setxkbmap")
+        command = ["Xvfb", "-displayfd", "1", "-screen", "0", f"{size}x24", "-noreset"]
+        self.server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+        self.display = f":{int(self.server.stdout.readline())}"
         self.processes = []
 
     def run(self, *command):
@@ -49,6 +54,19 @@ class Desktop:
 
     def keys(self, *names):
         self.do("key", *names)
+
+    def press_at(self, due_s, key_code):
+        """Press at a time of `perf_counter`; gives two times that the press lies between."""
+        from Xlib import X, display
+        from Xlib.ext.xtest import fake_input
+
+        with closing(display.Display(self.display)) as server:
+            time.sleep(max(0, due_s - time.perf_counter()))
+            before_s = time.perf_counter()
+            for change in (X.KeyPress, X.KeyRelease):
+                fake_input(server, change, key_code)
+            server.sync()
+            return before_s, time.perf_counter()
 
     def pixels(self):
         return np.asarray(ImageGrab.grab(xdisplay=self.display).convert("RGB"))
@@ -67,6 +85,8 @@ class Desktop:
     def close(self):
         for remote in self.processes:
             remote.kill()
+        self.server.terminate()
+        self.server.communicate()
 
 
 class Remote:
@@ -94,6 +114,26 @@ class Remote:
             raise AssertionError(f"the process ended: {self.finish()}") from None
         assert not failure, failure
         return value
+
+    def page(self, words="", **fields):
+        """Wait for a page with these words in its title or text, and these values."""
+
+        def found():
+            page = self("seen()")[1]
+            said = isinstance(page, Page) and words in f"{page.title} {page.text}"
+            return said and fields.items() <= vars(page).items() and page
+
+        return until(found, f"a page with {words!r} and {fields}")
+
+    def motion(self, after=0, distance_m=0.0):
+        """Wait for motion that comes after so many screens and has gone so far; gives the count."""
+
+        def found():
+            count, last = self("seen()")
+            moving = count > after and isinstance(last, dict)
+            return moving and last["distance_m"] >= distance_m and count
+
+        return until(found, "motion")
 
     def finish(self):
         """Wait for the end; gives the exit code, standard output and standard error."""

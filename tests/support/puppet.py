@@ -8,13 +8,14 @@ from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection
 
 from camstudy.study.cli import main
+from camstudy.study.station.pacing import ORIGIN_S
 from camstudy.study.station.window import WindowStation
 
 stack = ExitStack()
 screens = []
 """Each page that was shown, and for each stretch of motion its presentations."""
 marks_s = []
-"""The time of each flip that first showed an event, since the motion began."""
+"""The `perf_counter` time of each flip that first showed an event, since the motion began."""
 station = None
 
 
@@ -33,7 +34,7 @@ def watch():
             marks_s.clear()
             screens.append(list(shown))
         if shown[0].marks > len(marks_s):
-            marks_s.append(flip_s)
+            marks_s.append(ORIGIN_S + flip_s)
         return flip_s
 
     WindowStation.show, WindowStation.draw = watched_show, watched_draw

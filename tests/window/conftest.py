@@ -6,6 +6,6 @@ from support.desktop import Desktop
 
 
 @pytest.fixture
-def desktop(xvfb):
-    with closing(Desktop(xvfb)) as desktop:
+def desktop():
+    with closing(Desktop()) as desktop:
         yield desktop

@@ -7,9 +7,6 @@ def test_a_stick_is_calibrated_by_following_the_screens(desktop, tmp_path):
     setup = "plug_in('stick', resting={0: 0.05, 2: -1})"
     remote = desktop.start("calibrate", "--windowed", setup=setup, CAMSTUDY_HOME=str(tmp_path))
 
-    def asked(words):
-        until(lambda: words in getattr(remote("seen()")[1], "text", ""), words)
-
     def read(control, value):
         """Wait until the guide has certainly looked at the stick since it was moved."""
         remote(control.format(value))
@@ -27,14 +24,14 @@ def test_a_stick_is_calibrated_by_following_the_screens(desktop, tmp_path):
         ("second answer", "stick.button(3, {})", 1),
         ("space bar", "stick.button(1, {})", 1),
     ]:
-        asked(words)
+        remote.page(words)
         read(control, value)
         read(control, 0)
-    asked("Try the stick")
+    remote.page("Try the stick")
     remote("stick.axis(1, -0.8)")
-    asked("Forward +100%")
+    remote.page("Forward +100%")
     remote("stick.press(3)")
-    asked("Last key: 2")
+    remote.page("Last key: 2")
     desktop.keys("Return")
     code, out, err = remote.finish()
     assert (code, err) == (0, "")

@@ -54,8 +54,8 @@ NUM_LOCK, DEAD_KEY, E, Q = 77, 34, 26, 24
 
 
 @pytest.fixture(scope="module")
-def desktop(xvfb):
-    with closing(Desktop(xvfb)) as desktop:
+def desktop():
+    with closing(Desktop("960x600")) as desktop:
         yield desktop
 
 
@@ -217,7 +217,7 @@ def test_with_either_device_the_keys_take_over_from_an_unplugged_stick(remote, d
 
 
 @pytest.mark.parametrize("display", ["", ":4321"])
-def test_no_display_is_a_clear_error(display, monkeypatch, xvfb):
+def test_no_display_is_a_clear_error(display, monkeypatch, desktop):
     monkeypatch.setenv("DISPLAY", display)
     done = run_process("calibrate")
     assert done.returncode == 1

@@ -9,7 +9,7 @@ from camstudy.study.station.pacing import ORIGIN_S, Beat, Refresh, measure_refre
 
 
 class Monitor:
-    """Flips that cost some time, then wait for a refresh if there is a rate, and are noticed late."""
+    """Flips that cost time, wait for a refresh if there is a rate, and are noticed late."""
 
     def __init__(self, rate_hz, cost_s=0.0003, dropped=0.0):
         self.rate_hz, self.cost_s, self.dropped = rate_hz, cost_s, dropped

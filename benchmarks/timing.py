@@ -1,0 +1,178 @@
+"""Response-time error against injected presses, and late frames against an empty PsychoPy loop.
+
+It needs Linux and Xvfb. The screen is small, so that software rasterising fits in a frame. Another
+process injects the presses through the X server and notes when, on the same monotonic clock.
+"""
+
+import gc
+import json
+import os
+import random
+import shutil
+import subprocess
+import sys
+import time
+from itertools import pairwise
+from statistics import fmean, stdev
+from typing import Any
+
+SCREEN = "320x200x24"
+KEY_CODE = 38
+GAP_S = 0.03, 0.07
+BLOCK_S = 5.0
+
+
+def _press(count: int) -> None:
+    from Xlib import X, display
+    from Xlib.ext.xtest import fake_input
+
+    server, gaps, times_s = display.Display(), random.Random(1), []
+    print(flush=True)
+    time.sleep(1.0)
+    for _ in range(count):
+        time.sleep(gaps.uniform(*GAP_S))
+        fake_input(server, X.KeyPress, KEY_CODE)
+        times_s.append(time.perf_counter())
+        server.sync()
+        fake_input(server, X.KeyRelease, KEY_CODE)
+        server.sync()
+    print(json.dumps(times_s))
+
+
+class _Bench:
+    """The session's own stage and frame loop, in a real window."""
+
+    def __init__(self, station: Any) -> None:
+        from camstudy.protocols.format import Definition
+        from camstudy.study.session.live import LiveStage
+
+        self.station = station
+        self.new_stage = lambda: LiveStage(station, Definition.model_construct())
+        self.play(0.2)
+
+    def play(self, duration_s: float) -> dict[str, Any]:
+        from camstudy.stimuli.camera import CAMERAS
+        from camstudy.stimuli.presentation import Recipe
+        from camstudy.stimuli.scene import SCENES
+
+        camera = CAMERAS.spec({"kind": "gait", "speed_factor": min(1.0, 5 / duration_s)})
+        stage = self.new_stage()
+        stage.present([Recipe(SCENES.spec("museum"), camera, until_time_s=duration_s)], hint="Hint")
+        (shown,) = stage.trial_record(lambda *_: None)["presentations"]
+        return {**shown, "keys": stage.desk.keys}
+
+    def errors(self, count: int, moving: bool) -> list[tuple[str, float]]:
+        """The source and the error of each press."""
+        from camstudy.study.station.pacing import ORIGIN_S
+
+        command = [sys.executable, __file__, "press", str(count)]
+        with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as presser:
+            presser.stdout.readline()
+            keys = self.play(1.5 + 1.1 * count * fmean(GAP_S))["keys"] if moving else []
+            while presser.poll() is None:
+                keys += self.station.wait(self.station.now() + 0.2)
+            times_s = json.loads(presser.stdout.read())
+        keys = [event for event in keys + self.station.poll() if event.kind == "key"]
+        return [(k.source, ORIGIN_S + k.t_s - t_s) for k, t_s in zip(keys, times_s, strict=True)]
+
+    def empty(self, duration_s: float) -> dict[str, int]:
+        """PsychoPy's flip alone, paced by the same rule."""
+        from camstudy.study.session.motion import LATE
+
+        period_s, flips_s, due_s = self.station.period_s, [], 0.0
+        for _ in range(round(duration_s / period_s)):
+            due_s = max(due_s + period_s, time.perf_counter())
+            time.sleep(max(0.0, due_s - time.perf_counter()))
+            self.station.screen.swap()
+            flips_s.append(time.perf_counter())
+        late = sum(b - a > LATE * period_s for a, b in pairwise(flips_s))
+        return {"late_frames": late, "n_frames": len(flips_s)}
+
+    def frames(self, blocks: int) -> dict[str, Any]:
+        """Late frames of both loops, taking turns, and what ours did between its flips."""
+        draw, happened, during = self.station.draw, [], []
+        watched = ("open", "import", "os.mkdir", "os.rename")
+        sys.addaudithook(lambda name, _: happened.append(name) if name in watched else None)
+        gc.callbacks.append(lambda phase, _: happened.append("gc"))
+
+        def counting(*arguments: Any) -> float:
+            during.append(len(happened))
+            flip_s = draw(*arguments)
+            during.append(len(happened))
+            return flip_s
+
+        self.station.draw = counting
+        found: dict[str, Any] = {"ours": [0, 0], "empty": [0, 0], "disturbances": 0}
+        for _ in range(blocks):
+            during.clear()
+            for name, loop in (("ours", self.play), ("empty", self.empty)):
+                block = loop(BLOCK_S)
+                found[name][0] += block["late_frames"]
+                found[name][1] += block["n_frames"]
+            found["disturbances"] += during[-1] - during[0]
+        return found
+
+
+def _work(presses: int, blocks: int) -> None:
+    from camstudy.protocols.settings import Display, Input
+    from camstudy.study.station.window import open_station
+
+    with open_station(Display(quality="low"), Input(), (), windowed=False) as station:
+        bench = _Bench(station)
+        found = {"on a still page": bench.errors(presses, False)}
+        found["during motion"] = bench.errors(presses, True)
+        print(json.dumps([found, bench.frames(blocks)]))
+
+
+def _run(display: str, keyboard: str, presses: int, blocks: int) -> Any:
+    environment = os.environ | {"DISPLAY": display, "CAMSTUDY_KEYBOARD": keyboard}
+    command = [sys.executable, __file__, "work", str(presses), str(blocks)]
+    return json.loads(subprocess.check_output(command, env=environment))
+
+
+def measure(quick: bool = False) -> list[tuple[str, str, str, bool]]:
+    """Each row is (measure, target, measured, met)."""
+    if not shutil.which("Xvfb"):
+        return [("Response times and late frames", "measured", "not measured: needs Xvfb", False)]
+    presses, blocks = (40, 1) if quick else (300, 6)
+    command = ["Xvfb", "-displayfd", "1", "-screen", "0", SCREEN, "-nolisten", "tcp", "-noreset"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
+        try:
+            display = f":{int(server.stdout.readline())}"
+            by_window, _ = _run(display, "window", presses, 0)
+            by_queue, frames = _run(display, "", presses, blocks)
+        finally:
+            server.terminate()
+    rows = []
+    for source, found in (("window", by_window), ("psychtoolbox", by_queue)):
+        for where, errors in found.items():
+            errors_ms = [1000 * error_s for _, error_s in errors]
+            own = sum(name == source for name, _ in errors)
+            measured = f"bias {fmean(errors_ms):+.2f} ms, SD {stdev(errors_ms):.2f} ms"
+            measured += f" ({own} of {len(errors)} presses stamped so)"
+            name = f"Response-time error {where}, {source}"
+            rows.append((name, "SD under 1 ms", measured, stdev(errors_ms) < 1))
+    (late, shown), (idle_late, idle_shown) = frames["ours"], frames["empty"]
+    return [
+        *rows,
+        (
+            "Late frames in the museum, against an empty PsychoPy loop",
+            "no more",
+            f"{late} of {shown}, against {idle_late} of {idle_shown}",
+            late <= idle_late,
+        ),
+        (
+            "Collections, imports and file operations during motion",
+            "none",
+            str(frames["disturbances"]),
+            frames["disturbances"] == 0,
+        ),
+    ]
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] in (["press"], ["work"]):
+        {"press": _press, "work": _work}[sys.argv[1]](*map(int, sys.argv[2:]))
+    else:
+        for name, target, measured, met in measure("--quick" in sys.argv):
+            print(f"{name}: {measured} (target {target}: {'met' if met else 'MISSED'})")

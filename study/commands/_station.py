@@ -1,0 +1,21 @@
+"""Options of the commands that open a window."""
+
+from enum import StrEnum
+from typing import Annotated
+
+import typer
+
+
+class Quality(StrEnum):
+    LOW = "low"
+    MEDIUM = "medium"
+    HIGH = "high"
+
+
+WindowedOption = Annotated[bool, typer.Option("--windowed", help="Not full screen.")]
+ScreenOption = Annotated[int, typer.Option(min=1, metavar="N", help="The monitor, from 1.")]
+JoystickOption = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help="Which of several: its number, or part of its name."),
+]
+QualityOption = Annotated[Quality | None, typer.Option(help="In place of the protocol's.")]
