@@ -28,7 +28,8 @@ if TYPE_CHECKING:
 
 class StoryParams(Params):
     story: str = Field(
-        "golden-bird", description="A story file, or the name of a shipped story: `golden-bird`."
+        "golden-bird",
+        description="A story file, or the name of a shipped one: `golden-bird` or `warm-up`.",
     )
     spotlights: bool = Field(True, description="Light the viewpoints of the coming event.")
     captions: bool = Field(True, description="Show the actors' lines.")
@@ -147,7 +148,12 @@ class StoryScene(Scene):
             }
             for name, event in self.story.events.items()
         ]
-        return {"story": self.story.file.title, "events": events, "plan": self.story.stage.plan}
+        return {
+            "story": self.story.file.title,
+            "visible_above": self.params.visible_above,
+            "events": events,
+            "plan": self.story.stage.plan,
+        }
 
     def look(self) -> Hashable:
         return self.story
@@ -179,7 +185,7 @@ class StoryScene(Scene):
             return []
         fading = 2 * (goal.start_s - self.t_s)
         return [
-            (spot, clamp(min(math.dist(spot[:2], self.eye[:2]) - 0.5, fading), 0, 1))
+            (spot, clamp(min(2 * math.dist(spot[:2], self.eye[:2]) - 0.8, fading), 0, 1))
             for spot in goal.spots
         ]
 

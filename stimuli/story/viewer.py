@@ -12,13 +12,16 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from camstudy.core.stream import Stream
 from camstudy.stimuli.controls import Controls
-from camstudy.stimuli.pose import Pose, wrap_deg
+from camstudy.stimuli.pose import Pose, Vec3, wrap_deg
 from camstudy.stimuli.story.assistance import Spot, Vec2
 
 if TYPE_CHECKING:
     from camstudy.stimuli.scenes.story import StoryScene
 
 _WALKING_M_S = 0.4
+_HANDLED_M_S = 0.1
+_LINGER_S = 1.0
+_AHEAD_M = 2.0
 _JUMP_M, _JUMP_DEG = 0.3, 50.0
 """A view that changes this much more than walking and turning allow is taken for a cut."""
 
@@ -28,24 +31,37 @@ class Glance(NamedTuple):
 
     view: Pose
     lights: list[Spot]
+    """Spotlights with a beam: their event is still to come."""
+    pools: list[Spot]
+    """Spotlights whose beam has gone out."""
     people: dict[str, Vec2]
+    things: dict[str, Vec3]
+    """The props that are out in the open."""
 
 
 def glance(scene: StoryScene) -> Glance:
-    """The spotlights and the actors that are in frame and not behind the set."""
+    """The spotlights, actors and props that are in frame and not behind the set."""
     eye, story = scene.eye, scene.story
 
     def shows(x_m: float, y_m: float, z_m: float) -> bool:
         point = x_m, y_m, z_m
         return scene.lens.sees(eye, point) and not story.stage.occluders.hide(eye.position, point)
 
-    lights = [spot for spot, beam in scene.lights() if shows(*spot[:2], 1.0 if beam else 0.05)]
+    lights = [spot for spot, beam in scene.lights() if beam and shows(*spot[:2], 1.0)]
+    pools = [spot for spot, beam in scene.lights() if not beam and shows(*spot[:2], 0.05)]
     heads = {name: story.performance.point(name, scene.t_s) for name in story.file.actors}
-    return Glance(eye, lights, {name: head[:2] for name, head in heads.items() if shows(*head)})
+    people = {name: head[:2] for name, head in heads.items() if shows(*head)}
+    drawn = story.file.props.keys() & story.performance.placements(scene.t_s).keys()
+    props = {name: story.performance.point(name, scene.t_s) for name in drawn}
+    things = {name: at for name, at in props.items() if shows(*at)}
+    return Glance(eye, lights, pools, people, things)
 
 
 class SimulatedViewer:
-    """Walks to a spotlight, faces along its arrow, watches, and then looks for the next."""
+    """Walks to a spotlight, faces along its arrow, watches, and then looks for the next.
+
+    A prop that is being handled holds their eye, and they turn after someone who walks off.
+    """
 
     def __init__(
         self,
@@ -65,6 +81,7 @@ class SimulatedViewer:
         self._patience_s = chance.uniform(2.5, 4.5)
         self._last: Glance | None = None
         self._noticed: set[Spot] = set()
+        self._missed: set[Spot] = set()
         self._goal: Spot | None = None
         self._walking = False
         self._watch_s = 0.0
@@ -92,12 +109,20 @@ class SimulatedViewer:
         turned_deg = abs(wrap_deg(view.heading_deg - before.view.heading_deg))
         if moved_m > _JUMP_M or turned_deg - self._turn_deg_s * self._reaction_s > _JUMP_DEG:
             self._goal, self._watch_s = None, self._patience_s
+        for name, place in now.things.items():
+            if math.dist(place, before.things.get(name, place)) > _HANDLED_M_S * self._reaction_s:
+                self._watch_s = max(self._watch_s, _LINGER_S)
         fresh = [light for light in now.lights if light not in self._noticed]
         if fresh and not self._goal:
             self._noticed.update(fresh)
+            self._missed.clear()
             if self._chance.uniform() < self._heed:
                 self._choose(min(fresh, key=lambda light: math.dist(light[:2], view[:2])))
                 return  # Deciding takes a moment.
+        if now.pools and (self._walking or not self._goal) and now.pools[0] not in self._missed:
+            self._missed.update(now.pools)
+            self._noticed.clear()  # A later event may light the same places.
+            self._watch_from_here(view, now.pools[0])
         if self._goal:
             self._approach(view, self._goal)
         elif not self._follow(now, before) and self._watch_s <= 0:
@@ -110,6 +135,13 @@ class SimulatedViewer:
         self._goal = Spot(x_m, y_m, light.heading_deg + miss(0, self._aim_sd_deg))
         self._walking = True
         self._watch_s = 2 * self._patience_s
+
+    def _watch_from_here(self, view: Pose, pool: Spot) -> None:
+        """It is too late to walk there, so look where its arrow points."""
+        along = math.radians(pool.heading_deg)
+        shown = pool.x_m + _AHEAD_M * math.cos(along), pool.y_m + _AHEAD_M * math.sin(along)
+        self._goal = Spot(*view[:2], view.heading_deg + _bearing_deg(view, shown))
+        self._walking = False
 
     def _approach(self, view: Pose, goal: Spot) -> None:
         far = math.dist(view[:2], goal[:2]) > self._near_enough_m

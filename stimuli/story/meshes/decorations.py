@@ -15,7 +15,7 @@ from camstudy.stimuli.story.meshes.palette import BRASS, CREAM, egg, shade
 _DADO_M = 0.95
 _STRIPE_M = 0.22
 _MOST_STRIPES = 120
-_GLOW = (1.0, 0.95, 0.68)
+_GLOW = (1.0, 0.97, 0.72)
 
 
 def room_meshes(room: Room) -> Iterator[Mesh]:
@@ -138,5 +138,5 @@ def spotlight() -> list[Mesh]:
 
 def beam() -> Mesh:
     """The shaft of light above a pool, which shows where the floor is out of frame."""
-    shaft = lathe([(0.3, 0.02), (0.1, 2.4)], (*_GLOW, 0.5), 16)
-    return _graded(shaft, (*_GLOW, 0.3), (*_GLOW, 0.0)).unlit()
+    shaft = lathe([(0.28, 0.02), (0.06, 2.9)], (*_GLOW, 0.5), 16)
+    return _graded(shaft, (*_GLOW, 0.5), (*_GLOW, 0.1)).unlit()

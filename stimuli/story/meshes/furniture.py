@@ -3,12 +3,13 @@
 A piece stands on the origin and faces +X.
 """
 
+import math
 from collections.abc import Callable, Iterator
 from itertools import product
 
 from camstudy.core.stream import Stream
 from camstudy.stimuli.geometry.model import Color, Mesh
-from camstudy.stimuli.geometry.shapes import block, cylinder, lathe, rod, rounded_box
+from camstudy.stimuli.geometry.shapes import block, box, cylinder, lathe, rod, rounded_box
 from camstudy.stimuli.story.blocking import size_of
 from camstudy.stimuli.story.catalogue import FURNITURE, LID_M, SEAT_SHARE
 from camstudy.stimuli.story.format import Furniture
@@ -195,6 +196,21 @@ def _chest(x: float, y: float, z: float, color: Color) -> Iterator[Mesh]:
         )
 
 
+def _screen(x: float, y: float, z: float, color: Color) -> Iterator[Mesh]:
+    """Four leaves that stand in a zigzag."""
+    fold = 2 * x - 0.04
+    half = math.hypot(y / 2, fold) / 2
+    leaf = [
+        block((-0.012, -half, 0.02), (0.012, half, z), WOOD),
+        block((-0.016, 0.03 - half, 0.55), (0.016, half - 0.03, z - 0.04), color),
+        block((-0.016, 0.03 - half, 0.08), (0.016, half - 0.03, 0.5), shade(color, 0.8)),
+        box((0.04, 0.13, 0.13), BRASS).turned(roll_deg=45).moved(z_m=z - 0.4),
+    ]
+    for number in range(4):
+        angle = math.degrees(math.atan2(fold, y / 2)) * (-1) ** number
+        yield from (part.turned(angle).moved(y_m=(number - 1.5) * y / 2) for part in leaf)
+
+
 def _box(x: float, y: float, z: float, color: Color) -> Iterator[Mesh]:
     yield block((-x, -y, 0), (x, y, z), color)
 
@@ -214,6 +230,7 @@ _MAKERS: dict[str, Maker] = {
     "plant": _plant,
     "urn": _urn,
     "chest": _chest,
+    "screen": _screen,
     "box": _box,
     "rug": decorations.rug,
     "painting": decorations.painting,

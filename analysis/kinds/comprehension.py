@@ -1,0 +1,57 @@
+"""The score on a set of questions, compared between groups."""
+
+import numpy as np
+
+from camstudy.analysis.common.families import planned
+from camstudy.analysis.common.summaries import every_label, means_table
+from camstudy.analysis.data import Data
+from camstudy.analysis.kinds.welch import Welch, WelchParams
+from camstudy.analysis.results import Result
+from camstudy.analysis.scores import Scores
+
+SCORE = "correct"
+
+
+class Comprehension(Welch):
+    """Each participant's share of right answers, compared between groups by Welch's t-test.
+
+    `value` lists the questions' `<id>_correct` columns. A question that was skipped counts as
+    wrong, and somebody who answered none has no score. Each question's results are tabulated.
+    """
+
+    kind = "comprehension"
+    Params = WelchParams
+
+    def describe(self) -> str:
+        params = self.params
+        return (
+            f"Welch's t-test of each participant's share of right answers to {len(params.value)} "
+            f"questions, between the levels of {' and '.join(params.between)}; {planned(params)}"
+        )
+
+    def run(self, data: Data) -> Result:
+        params = self.params
+        factors = (*params.by, *params.between)
+        right, asked = np.array([data.counts(name) for name in params.value]).swapaxes(0, 1)
+        share = np.where(asked.any(axis=0), right.mean(axis=0), np.nan)
+        total = _Total(params.model_copy(update={"value": (SCORE,)}), data.scores(share, factors))
+        result = total.run(data)
+        result.title = "Comprehension"
+        each = {name: data.scores(name, factors) for name in params.value}
+        table = means_table("questions", data, each, params.sd)
+        table.title, table.across = "The share who answered each question rightly", factors[-1]
+        table.headings, table.hidden = {"value": "Question"}, ()
+        items = {name: data.items.get(name.removesuffix("_correct")) for name in each}
+        prompts = {name: item.prompt if item else name for name, item in items.items()}
+        table.labels = every_label(data, factors) | {"value": prompts}
+        result.tables.append(table)
+        return result
+
+
+class _Total(Welch):
+    def __init__(self, params: WelchParams, scores: Scores) -> None:
+        super().__init__(params)
+        self._scores = scores
+
+    def measures(self, data: Data) -> dict[str, Scores]:
+        return {SCORE: self._scores}
