@@ -115,8 +115,10 @@ def test_the_demo_runs_when_installed_from_a_git_url(source, tmp_path):
 def test_an_example_runs_from_the_wheel(camstudy, source, example, tmp_path):
     shutil.copytree(source / "examples", tmp_path / "examples")
     run(camstudy, "check", example, cwd=tmp_path)
-    run(camstudy, "simulate", example, "--participants", 2, "--data", "data", cwd=tmp_path)
-    run(camstudy, "analyze", "data", "--out", "results", cwd=tmp_path)
+    run(
+        camstudy, "simulate", example, "--participants", 2, "--jobs", 1, "--data", "d", cwd=tmp_path
+    )
+    run(camstudy, "analyze", "d", "--out", "results", cwd=tmp_path)
     assert "sim02" in (tmp_path / "results" / "trials.csv").read_text(encoding="utf-8")
     assert (tmp_path / "results" / "report.html").is_file()
 

@@ -22,7 +22,10 @@ class Avatar(Params):
     weight_kg: float = Field(70, gt=0, le=500, description="Scales the vibration of each footfall.")
     energy: float = Field(1, ge=0, le=1, description="Energy at the start: 1 is rested, 0 spent.")
     capacity_ml_kg_min: float | None = Field(
-        None, gt=3.5, description="Aerobic capacity, in place of the norm for sex, age and fitness."
+        None,
+        gt=3.5,
+        le=200,
+        description="Aerobic capacity, in place of the norm for sex, age and fitness.",
     )
 
 
@@ -68,7 +71,10 @@ class GaitModel(Constants, Avatar):
     """All that decides how a requested effort moves the head."""
 
     speed_factor: float = Field(
-        1, gt=0, le=100, description="Multiplies forward travel, and leaves the cadence as it is."
+        1,
+        ge=0.01,
+        le=100,
+        description="Multiplies forward travel, and leaves the cadence as it is.",
     )
     sprint_cadence: Literal["constant", "divided"] = Field(
         "constant", description="`divided` makes sprinting steps `speed_factor` times as slow."

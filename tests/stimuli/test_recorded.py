@@ -192,3 +192,18 @@ def test_a_changed_file_is_read_again(make):
 def test_mistakes_name_their_place_and_remedy(make, text, given, words):
     with pytest.raises(UserError, match=words):
         make(text, **given)
+
+
+def test_a_rig_can_ride_on_it_and_a_blend_can_mix_it(tmp_path):
+    (tmp_path / "a.csv").write_text(OURS + "0,0,0,1,0,0,0\n4,4,0,1,0,0,0\n")
+    recorded = {"kind": "recorded", "file": str(tmp_path / "a.csv")}
+
+    def after_two_seconds(given):
+        camera = CAMERAS.spec(given).build(Scene(Params(), 0), 0)
+        return [camera.step(0.02 if i else 0.0, IDLE) for i in range(101)][-1]
+
+    rig = after_two_seconds({"kind": "rig", "mount": recorded, "target_m": [100, 0, 1]})
+    assert rig.position == pytest.approx((2, 0, 1), abs=0.01)
+    fixed = {"kind": "fixed", "height_m": 3}
+    blend = after_two_seconds({"kind": "blend", "first": recorded, "second": fixed})
+    assert blend.position == pytest.approx((1, 0, 2))
