@@ -87,7 +87,8 @@ def apply_rules(session: Session, protocol: Protocol, events: list[Event]) -> st
 def broken_rules(protocol: Protocol, events: list[Event]) -> list[str]:
     """A reason for each of the protocol's rules that a session's trials break."""
     trials = [event for event in events if event["event"] == "trial" and not event.get("practice")]
-    groups = next((event.get("groups", {}) for event in events if event["event"] == "design"), {})
+    designs = (event.get("groups", {}) for event in events if event["event"] == "design")
+    groups: Mapping[str, Any] = next(designs, {})
     reasons = []
     for rule in protocol.definition.exclusion:
         if isinstance(rule, CatchRule):

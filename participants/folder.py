@@ -28,12 +28,12 @@ _LOCK_WAIT_S = 120
 class DataFolder:
     """The records of one study. Reading changes nothing, and needs no right to write."""
 
-    def __init__(self, path: Path, study: str, exported: bool = False) -> None:
+    def __init__(self, path: Path, study: str, exported: str | None = None) -> None:
         self.path = path
         self.study = study
         """The protocol's name."""
         self.exported = exported
-        """Whether these are the records of an export, which can only be read."""
+        """In the records of an export, which can only be read: the version that was in force."""
         self.protocols = path / "protocols"
         self._versions: dict[str, Version] = {}
 
@@ -44,7 +44,7 @@ class DataFolder:
             path /= RECORDS
         if (path / DESCRIPTION).is_file():
             description = read_document(path / DESCRIPTION, study=str)
-            return cls(path, description["study"], description.get("exported", False))
+            return cls(path, description["study"], description.get("exported"))
         near = [*path.glob(f"*/{DESCRIPTION}"), *(up / DESCRIPTION for up in path.parents)]
         meant = next((file.parent for file in near if file.is_file()), None)
         raise UserError(
@@ -105,7 +105,7 @@ class DataFolder:
         found = [read_session(path, k) for k, path in self.places() if kind in (None, k)]
         return sorted(
             (session for session in found if session.header or not session.blank),
-            key=lambda s: (KINDS.index(s.kind), s.slot is None, s.slot, s.seniority),
+            key=lambda s: (KINDS.index(s.kind), s.slot is None, s.slot, _seniority(s)),
         )
 
     def sessions(self, kind: Kind | None = None) -> list[Session]:
@@ -163,13 +163,15 @@ class DataFolder:
 
         Give the sessions, if they are at hand, to save reading them again.
         """
-        registered = [e.hash for e in self.registration() if self.has_version(e.hash)]
+        if self.exported:
+            return self.version(self.exported)
+        registered = [(e.time, e.hash) for e in self.registration() if self.has_version(e.hash)]
         if kind == "real" and registered:
-            return self.version(registered[-1])
+            return self.version(registered[-1][1])
         known = self.scan(kind) if sessions is None else sessions
-        run = [s for s in known if s.protocol and s.kind == kind]
-        if run:
-            return self.version(max(run, key=lambda s: s.seniority).protocol)
+        # Pilots and simulations may try out a change that is not registered yet.
+        if run := [(s.started, s.protocol) for s in known if s.protocol and s.kind == kind]:
+            return self.version(max(run + registered[-1:])[1])
         if stored := self.versions():
             return stored[-1]
         raise UserError(
@@ -210,6 +212,11 @@ class DataFolder:
             yield
         finally:
             lock.release()
+
+
+def _seniority(session: Session) -> tuple[str, int]:
+    """An export has no times, and keeps its sessions' order by a number."""
+    return session.started, session.header.get("sequence", 0)
 
 
 def unsound(sessions: list[Session]) -> Iterator[UserError]:

@@ -88,11 +88,6 @@ class Session:
         """Whether its slot is kept from the next person."""
         return self.slot is not None and self.state in ("finished", "unfinished")
 
-    @property
-    def seniority(self) -> tuple[str, int]:
-        """Sorts sessions by their start. An export has no times, and numbers them instead."""
-        return self.started, self.header.get("sequence", 0)
-
     def events(self) -> list[Event]:
         """Its journal. Of a damaged session that is excluded, the lines that can be read."""
         if self.progress == "withdrawn":

@@ -33,8 +33,8 @@ _ANSWERS = ("step", "rest", "trial_started", "item", "void", "trial", "answer", 
 
 
 def begin_records(source: DataFolder, path: Path, versions: list[Version]) -> DataFolder:
-    """An export's data folder, with these versions of the protocol and the dates of its freeze."""
-    records = DataFolder(path, source.study, exported=True)
+    """An export's data folder, with these versions of the protocol, the first one in force."""
+    records = DataFolder(path, source.study, exported=versions[0].hash)
     records.describe()
     for version in versions:
         copy_version(version, records.protocols)

@@ -31,10 +31,9 @@ def export(source: DataFolder, out: Path, kind: Kind, text: bool) -> Dataset:
     sessions = [session for session in sessions if session.header or session.uid]
     names, current = export_ids(source, sessions), source.current(kind, sessions)
     hashes = dict.fromkeys([current.hash, *(s.protocol for s in sessions if s.protocol)])
-    by_age = sorted(sessions, key=lambda session: session.seniority)
     with _staged(out) as stage:
         records = begin_records(source, stage / RECORDS, [source.version(h) for h in hashes])
-        for sequence, session in progress(enumerate(by_age, 1), "Exporting", len(by_age)):
+        for sequence, session in progress(enumerate(sessions, 1), "Exporting", len(sessions)):
             for note in session.notes:
                 warn(note)
             add_session(source, records, session, names[session.participant], sequence, text)
@@ -73,7 +72,7 @@ def _is_export(path: Path, study: str) -> bool:
     if not (path / RECORDS / DESCRIPTION).is_file():
         return False
     records = DataFolder.open(path / RECORDS)
-    return records.exported and records.study == study
+    return bool(records.exported) and records.study == study
 
 
 @contextmanager

@@ -101,7 +101,8 @@ def test_free_text_comes_on_request_and_stays_text(data, out, cli):
 
 def test_text_typed_inside_a_trial_is_left_out_too_and_the_codebook_knows_the_task(tmp_path, cli):
     (tmp_path / "p.yaml").write_text(
-        "format: 1\nname: p\nflow:\n- part: a\n  task: rate\n  scene: museum\n  until: {time_s: 0.1}\n"
+        "format: 1\nname: p\nflow:\n- part: a\n  task: rate\n  scene: museum\n"
+        "  until: {time_s: 0.1}\n"
         "  ask: {items: [{id: why, type: text, prompt: Why}, {id: fun, prompt: Fun}]}\n"
     )
     take_part(tmp_path / "p.yaml", tmp_path / "data", "p1")

@@ -241,7 +241,8 @@ def fill(study, disk, count, chance, really):
     faults = list(soak.faults())
     print(
         f"{stops} stops on a full disk ({'a real tmpfs' if really else 'simulated'}) in "
-        f"{len(soak.said)} sessions: {soak.tally['answers']} confirmed answers, {len(faults)} faults"
+        f"{len(soak.said)} sessions: {soak.tally['answers']} confirmed answers, "
+        f"{len(faults)} faults"
     )
     return faults
 
