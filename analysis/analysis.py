@@ -1,7 +1,7 @@
 """The contract of an analysis: a table of trials in; tables, sentences and figures out."""
 
 from collections.abc import Mapping
-from typing import Annotated, Any
+from typing import Annotated, Any, ClassVar
 
 from pydantic import BeforeValidator, Field
 from pydantic.fields import FieldInfo
@@ -77,7 +77,7 @@ class AnalysisParams(declared.Params):
 class Analysis(Kind):
     """An analysis. Write ``run``; callers use ``apply``."""
 
-    Params: Any = AnalysisParams
+    Params: ClassVar[type[declared.Params]] = AnalysisParams
 
     def __init__(self, params: Any) -> None:
         self.params = params
@@ -152,6 +152,7 @@ class Analysis(Kind):
         if not len(data.complete(self._factors())):
             return Result(statements=[*statements, NO_DATA])
         result = self.run(data)
+        result.tables = [table for table in result.tables if table.rows]
         result.statements[:0] = statements if result.tables else [*statements, *_or_none(result)]
         for table in result.tables:
             table.left_out = list(dict.fromkeys([*data.left_out, *blanks, *table.left_out]))

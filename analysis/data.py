@@ -26,6 +26,12 @@ def level_text(value: object) -> str:
     return f"{value:.15g}" if isinstance(value, float | np.floating) else str(value)
 
 
+def column_text(column: str) -> str:
+    """A column's name in running text. Two letters, as in ``sf``, are taken for initials."""
+    text = column.replace("_", " ").strip()
+    return text.upper() if len(text) == 2 else text
+
+
 @dataclass(frozen=True)
 class Item:
     """A question. A rating scale runs from 1 to ``points``; other questions have no points."""
@@ -195,7 +201,7 @@ class Data:
             text = self.label(column, level)
             shared = any(c != column and self.has(c) and level in self.order(c) for c in keys)
             bare = shared or _number(text) is not None or text in _TRUTH
-            parts.append(f"{column.replace('_', ' ').strip()} {text}".strip() if bare else text)
+            parts.append(f"{column_text(column)} {text}".strip() if bare else text)
         return ", ".join(parts)
 
     def numbers(self, column: str) -> Floats:
@@ -232,8 +238,9 @@ class Data:
         """Raise an error that shows the first wrong value of a column, if there is one."""
         if wrong.any():
             row = self._whole.iloc[self._rows[int(wrong.argmax())]]
+            held = "nothing" if row.isna()[column] else f"`{level_text(row[column])[:60]}`"
             raise UserError(
-                f"column `{column}` holds `{level_text(row[column])[:60]}` for participant "
+                f"column `{column}` holds {held} for participant "
                 f"{level_text(row[self.subject])}, which is not {wanted}",
                 place=self.place(row.name),
                 remedy=hint or "Mend the value, leave it blank, or name another column.",
@@ -295,14 +302,14 @@ class Data:
     def split(self, columns: Sequence[str]) -> Iterator[tuple[Keys, Self]]:
         """Each combination of levels that occurs, with its rows."""
         cells, index = self.cells(columns)
-        for i, keys in enumerate(cells):
+        for i, keys in enumerate(cells if len(self) else ()):
             yield keys, self.take(index == i)
 
     def scores(
         self,
-        value: str | Floats,
+        value: str | NDArray[Any],
         columns: Sequence[str] = (),
-        weights: Floats | None = None,
+        weights: NDArray[Any] | None = None,
         summary: Literal["mean", "median", "sum"] = "mean",
     ) -> Scores:
         """Each participant's mean of a column, or of a number for each row, in each cell.

@@ -4,6 +4,7 @@ import math
 from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
+from camstudy.analysis.data import column_text
 from camstudy.analysis.published import PREFIX
 from camstudy.analysis.results import LeftOut, Row, Shown, Table
 
@@ -91,9 +92,9 @@ def counted(n: int, noun: str) -> str:
 def heading(column: str) -> str:
     """A column's name for people: ``rt_s`` is ``Rt (s)``."""
     stem, _, unit = column.rpartition("_")
-    if stem and unit in ("s", "ms", "m", "deg", "hz"):
+    if stem and unit in ("s", "ms", "m", "cm", "mm", "deg", "hz"):
         return f"{heading(stem)} ({'Hz' if unit == 'hz' else unit})"
-    text = {"rt": "response time"}.get(column, column).replace("_", " ")
+    text = "response time" if column == "rt" else column_text(column)
     return text[:1].upper() + text[1:]
 
 
@@ -101,7 +102,13 @@ def measure(column: str) -> str:
     """What a participant's mean of a column is, in running text."""
     known = {"correct": "proportion correct", "chose_first": "share of choices for the first"}
     text = heading(column)
-    return known.get(column, column[:1] + text[1:] if column[:1].isupper() else text.lower())
+    return known.get(column, column[:1] + text[1:] if len(text) > 2 else column)
+
+
+def score_of(values: Sequence[str], how: str) -> str:
+    """A participant's score in running text: ``median response time (s)``."""
+    plain = how == "mean" and list(values) == ["correct"]
+    return ("" if plain else f"{how} ") + joined([measure(value) for value in values])
 
 
 def sentence(context: str, text: str) -> str:

@@ -20,7 +20,7 @@ from camstudy.analysis.common.parameters import (
 )
 from camstudy.analysis.common.summaries import axis_labels, gaps_in, place, scores_of
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import heading, joined, measure
+from camstudy.analysis.display import heading, joined, measure, score_of
 from camstudy.analysis.figures.points import points_figure
 from camstudy.analysis.results import Result, Row
 from camstudy.analysis.scores import Floats, Scores
@@ -76,12 +76,10 @@ class Comparisons(Analysis):
     def compared(self) -> str:
         """What is compared, for ``describe``."""
         params = self.params
-        values = joined([measure(value) for value in params.value])
         chosen = joined([f"{a} against {b}" for a, b in params.contrasts])
         every = f"between all levels of {joined(self.factors)}" if self.factors else "in all pairs"
-        return (
-            f"each participant's {params.summary} {values}, {chosen or every}{for_each(params.by)}"
-        )
+        score = score_of(params.value, params.summary)
+        return f"each participant's {score}, {chosen or every}{for_each(params.by)}"
 
     def measures(self, data: Data) -> dict[str, Scores]:
         """The scores of each value column."""
@@ -190,7 +188,7 @@ def _conditions(
 
 
 def _margins(data: Data, scores: Scores, factor: str) -> Conditions:
-    """Unweighted means of cell means. A level that lacks a cell has none: it would be confounded."""
+    """Unweighted means of cell means. A level that lacks a cell would be confounded: NaN."""
     others = {tuple(x for name, x in cell.items() if name != factor) for cell in scores.cells}
     found: Conditions = {}
     for level in (x for x in data.order(factor) if x in scores.levels(factor)):

@@ -94,10 +94,12 @@ class Tests:
         found = Counter(name for name, significant in groups if significant)
         how = "without correction" if plain else f"after {self.correction.capitalize()} correction"
         return [
-            sentence("" if name == ONE_FAMILY else name, f"{found[name]} of {counted(size, 'test')} "
-                     f"reached significance {how}")
+            sentence(
+                "" if name == ONE_FAMILY else name,
+                f"{found[name]} of {counted(size, 'test')} reached significance {how}",
+            )
             for name, size in Counter(name for name, _ in groups).items()
-        ]  # fmt: skip
+        ]
 
     def _p(self, row: Row, tail: str) -> str:
         remarks = ["one-sided"] if tail in ("greater", "less") else []

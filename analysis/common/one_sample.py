@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from camstudy.analysis.common.families import Tests, family_name, relation, t_phrase
 from camstudy.analysis.common.parameters import FamilyParams
-from camstudy.analysis.common.summaries import axis_labels, gaps_in, place, sd_note
+from camstudy.analysis.common.summaries import at_limit, axis_labels, gaps_in, place, sd_note
 from camstudy.analysis.data import Data
 from camstudy.analysis.display import heading, mean_and_sd, measure, number
 from camstudy.analysis.figures.points import points_figure
@@ -37,13 +37,16 @@ def against_chance(
             members = pair[1][keys.pop(pair[0])] if pair else {}
             numbers: Row = members | {"value": value} | summary(scores.of(i), sd)
             numbers |= {"chance": chance} | one_sample_t(scores.of(i), chance, params.tail)
+            if proportion and numbers["sd"] == 0:
+                numbers["note"] += at_limit(numbers["mean"])
             family = family_name(params, cell, value)
             tests.add(keys, numbers, family, place(data, cell, value * several))
 
     def wording(row: Row, p: str) -> str:
         how = relation(row, row["t"], params.tail, ("above", "below"))
         score = what or ("the mean" if several else f"the {measure(row['value'])}")
-        return f"{score} ({mean_and_sd(row['mean'], row['sd'])}) was {how} {number(chance)}, {t_phrase(row, p)}"
+        numbers = mean_and_sd(row["mean"], row["sd"])
+        return f"{score} ({numbers}) was {how} {number(chance)}, {t_phrase(row, p)}"
 
     result = tests.result(
         "tests",

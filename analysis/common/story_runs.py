@@ -51,7 +51,8 @@ class Run:
     def around_events(self, t_s: Floats, values: Floats) -> Floats:
         """A value of each frame at ``OFFSETS_S``, averaged over the events.
 
-        An event counts from the end of the one before it to its own end.
+        An event counts from the end of the one before it to its own end. Times that only some
+        of the events reach are left blank, or the curve would jump where the others join it.
         """
         total, count = np.zeros(len(OFFSETS_S)), np.zeros(len(OFFSETS_S))
         free_s = 0.0
@@ -63,7 +64,8 @@ class Run:
             total[own] += values[frame][own]
             count += own
             free_s = end_s
-        mean: Floats = np.where(count > 0, total, np.nan) / np.maximum(count, 1)
+        most = np.where(OFFSETS_S < 0, count[OFFSETS_S < 0].max(), count.max())
+        mean: Floats = np.where(count >= np.maximum(most, 1), total, np.nan) / np.maximum(count, 1)
         return mean
 
 

@@ -121,7 +121,14 @@ def _estimate(row: Row) -> str:
     return f"{number(row['mean'], decimals)} ({', '.join(details) or 'n = 1'})"
 
 
-def mean_statements(data: Data, measures: Mapping[str, Scores]) -> list[str]:
+def at_limit(proportion: float) -> str:
+    """`` (ceiling)`` or `` (floor)``, for a proportion that everybody shares."""
+    return {1.0: " (ceiling)", 0.0: " (floor)"}.get(proportion, "")
+
+
+def mean_statements(
+    data: Data, measures: Mapping[str, Scores], proportion: bool = False
+) -> list[str]:
     """Why a cell has no mean, SD or interval."""
     found: dict[str, list[str]] = {}
     for value, scores in measures.items():
@@ -132,7 +139,8 @@ def mean_statements(data: Data, measures: Mapping[str, Scores]) -> list[str]:
             elif row["n"] == 1:
                 reason = "there is only one participant, so no SD or interval"
             elif row["ci_low"] is None:
-                reason = f"every participant scored {number(row['mean'])}, so there is no interval"
+                score = number(row["mean"]) + at_limit(row["mean"]) * proportion
+                reason = f"every participant scored {score}, so there is no interval"
             else:
                 continue
             found.setdefault(reason, []).append(place(data, cell, value * (len(measures) > 1)))

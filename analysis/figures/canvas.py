@@ -43,8 +43,9 @@ def render(
     draw: Callable[[Any], object], formats: Sequence[str], simulated: bool
 ) -> dict[str, bytes]:
     """Draw on a new figure and save it in each format. Text is never read as mathematics."""
-    from matplotlib import cycler, style
+    from matplotlib import style
     from matplotlib.figure import Figure
+    from matplotlib.rcsetup import cycler
 
     look = _STYLE | {"axes.prop_cycle": cycler(color=COLOURS)}
     with style.context(["default", look]), warnings.catch_warnings():

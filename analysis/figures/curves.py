@@ -47,8 +47,8 @@ def curves_figure(
 
     caption = (
         "Thin curves are participants and the thick one fits all trials. Dots are pooled "
-        "proportions, larger for more trials. The diamond is the participants' mean threshold, with "
-        "its 95% confidence interval."
+        "proportions, larger for more trials. The diamond is the participants' mean threshold, "
+        "with its 95% confidence interval."
     )
     return [Figure("curves", caption, draw)]
 

@@ -57,6 +57,6 @@ class Accuracy(Analysis):
             )
         sentences, statements = (
             mean_sentences(data, measures, params.sd),
-            mean_statements(data, measures),
+            mean_statements(data, measures, proportion=True),
         )
         return Result([table], sentences, statements, figures, title="Accuracy")

@@ -11,12 +11,12 @@ from camstudy.analysis.common.families import Tests, for_each
 from camstudy.analysis.common.parameters import Alpha, ByParams, Summary, Trials, Within
 from camstudy.analysis.common.summaries import gathered, means_table, scores_of
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import degrees, joined, measure, number, p_phrase
+from camstudy.analysis.display import degrees, joined, measure, number, p_phrase, score_of
 from camstudy.analysis.figures.points import points_figure
 from camstudy.analysis.methods.anova import anova
 from camstudy.analysis.methods.binary import NoFit
 from camstudy.analysis.results import LeftOut, Result, Row
-from camstudy.analysis.scores import Keys, Scores
+from camstudy.analysis.scores import Scores
 from camstudy.core.params import mistake
 
 _CORRECTIONS = {"greenhouse_geisser": "gg", "huynh_feldt": "hf", "none": ""}
@@ -63,8 +63,8 @@ class Anova(Analysis):
         sides = (("between", params.between), ("within", params.within))
         design = joined([f"{joined(names)} {side} participants" for side, names in sides if names])
         return (
-            f"{self._name()} of each participant's {params.summary} {measure(params.value)}, with "
-            f"{design}{for_each(params.by)}; alpha = {params.alpha:g} for each effect."
+            f"{self._name()} of each participant's {score_of([params.value], params.summary)}, "
+            f"with {design}{for_each(params.by)}; alpha = {params.alpha:g} for each effect."
         )
 
     def run(self, data: Data) -> Result:
@@ -81,7 +81,9 @@ class Anova(Analysis):
                 refused.setdefault(f"no ANOVA, since {reason}", []).append(data.name(keys))
                 continue
             rows = [scores.participants.index(name) for name in incomplete]
-            used[np.ix_(rows, [i for i, c in enumerate(scores.cells) if _within(keys, c)])] = np.nan
+            used[
+                np.ix_(rows, [i for i, c in enumerate(scores.cells) if keys.items() <= c.items()])
+            ] = np.nan
             for name, effect in effects.items():
                 row = {"effect": name, "n": len(part.participants) - len(incomplete)} | effect
                 row["p"] = effect.get(f"p_{_CORRECTIONS[params.sphericity]}")
@@ -176,7 +178,3 @@ class Anova(Analysis):
         if row["mauchly_p"] is not None and row["mauchly_p"] < self.params.alpha:
             text += f"; Mauchly's test rejected sphericity, {p_phrase(row['mauchly_p'])}"
         return text
-
-
-def _within(keys: Keys, cell: Keys) -> bool:
-    return keys.items() <= cell.items()

@@ -59,7 +59,7 @@ class Binomial(Analysis):
             units = {won.participants[r]: [r] for r in rows} if each else {"all": list(rows)}
             for who, members in units.items():
                 k, n = (int(scores.values[members, i].sum()) for scores in (won, tried))
-                row = {"participant": who} | self._test(k, n)
+                row: Row = {"participant": who} | self._test(k, n)
                 name = ", ".join(filter(None, [data.name(cell), f"participant {who}" * each]))
                 tests.add(cell, row, family_name(params, cell, params.value), name)
                 if n:

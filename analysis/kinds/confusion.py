@@ -18,7 +18,7 @@ class ConfusionParams(SharesParams):
 
 
 class Confusion(Analysis):
-    """The share of each answer to each stimulus, as a table and a heat map for each level of `by`."""
+    """The share of each answer to each stimulus, as a table and a heat map for each `by`."""
 
     kind = "confusion"
     Params = ConfusionParams
@@ -26,8 +26,8 @@ class Confusion(Analysis):
 
     def describe(self) -> str:
         return (
-            f"Confusion table of {self.params.value} by {self.params.expected}, as the mean of each "
-            f"participant's shares{for_each(self.params.factors)}."
+            f"Confusion table of {self.params.value} by {self.params.expected}, as the mean of "
+            f"each participant's shares{for_each(self.params.factors)}."
         )
 
     def run(self, data: Data) -> Result:
@@ -38,7 +38,7 @@ class Confusion(Analysis):
             return Result()
         comparable = bool(set(given) & set(right))
         if comparable:
-            # An answer that nobody gave still has its column, and the diagonal is the right answers.
+            # An answer that nobody gave still has its column, and right answers lie diagonally.
             labels = data.labels.get(params.expected, {}) | data.labels.get(params.value, {})
             order = [*given] if set(right) <= set(given) else list(dict.fromkeys([*right, *given]))
             for column in (params.value, params.expected):

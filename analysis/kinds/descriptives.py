@@ -11,7 +11,7 @@ from camstudy.analysis.common.summaries import (
     scores_of,
 )
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import heading, joined, measure
+from camstudy.analysis.display import heading, score_of
 from camstudy.analysis.figures.points import points_figure
 from camstudy.analysis.results import Result
 
@@ -32,10 +32,9 @@ class Descriptives(Analysis):
     params: DescriptivesParams
 
     def describe(self) -> str:
-        values = joined([measure(value) for value in self.params.value])
         return (
             f"Mean, {self.params.sd} SD and 95% interval of each participant's "
-            f"{self.params.summary} {values}{for_each(self.params.factors)}."
+            f"{score_of(self.params.value, self.params.summary)}{for_each(self.params.factors)}."
         )
 
     def run(self, data: Data) -> Result:

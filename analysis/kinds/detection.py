@@ -109,7 +109,7 @@ class Detection(Analysis):
         left_out = d_prime.gaps(lambda cell: f"signal or noise in {data.name(cell)}")
         result = self._sensitivity(data, d_prime, each, left_out)
         if not data.quick:
-            result.tables += self._presses(data, factors, yes * signal > 0, late, trials > 0)
+            result.tables += self._presses(data, factors, yes * signal, late, trials)
             result.statements += self._short_windows(data)
             result.figures = points_figure(
                 "sensitivity", data, {"sensitivity (d′)": d_prime}, reference=0
@@ -167,8 +167,8 @@ class Detection(Analysis):
         if params.trials or not (shares or data.has(params.rt)):
             return []
         times = data.numbers(params.rt) if data.has(params.rt) else np.full(len(data), np.nan)
-        latency = data.scores(times, factors, 1.0 * hit * used, "median")
-        rates = {name: data.scores(x, factors, 1.0 * used) for name, x in shares.items()}
+        latency = data.scores(times, factors, hit * used, "median")
+        rates = {name: data.scores(x, factors, used) for name, x in shares.items()}
         rows = []
         for i, cell in enumerate(latency.cells):
             found = summary(latency.of(i))

@@ -8,7 +8,7 @@ from camstudy.analysis.common.families import Tests, for_each
 from camstudy.analysis.common.parameters import Alpha, ByParams, Summary, Trials
 from camstudy.analysis.common.summaries import scores_of
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import joined, measure, number
+from camstudy.analysis.display import joined, measure, number, score_of
 from camstudy.analysis.figures.points import points_figure
 from camstudy.analysis.methods.ranks import friedman
 from camstudy.analysis.results import Result, Row, Table, keyed
@@ -32,8 +32,9 @@ class Friedman(Analysis):
     def describe(self) -> str:
         params = self.params
         return (
-            f"Friedman's test of each participant's {params.summary} {measure(params.value)} across "
-            f"{joined(params.within)}{for_each(params.by)}; alpha = {params.alpha:g}, uncorrected."
+            f"Friedman's test of each participant's {score_of([params.value], params.summary)} "
+            f"across {joined(params.within)}{for_each(params.by)}; "
+            f"alpha = {params.alpha:g}, uncorrected."
         )
 
     def run(self, data: Data) -> Result:

@@ -62,7 +62,7 @@ class _Model(NamedTuple):
 
 
 class Gee(Analysis):
-    """Trial-level logistic regression by generalised estimating equations, clustered by participant.
+    """Trial-level logistic regression that allows for participants (a GEE).
 
     A factor's coefficients compare each level with its first.
     """
@@ -159,7 +159,7 @@ class Gee(Analysis):
             treatment[rows], outcomes, people, params.link, params.correlation, params.errors
         )
         size = {"participants": int(people.max()) + 1, "trials": len(rows)}
-        to_effects = np.linalg.lstsq(effects, treatment, rcond=None)[0]
+        to_effects = np.linalg.lstsq(effects, treatment, rcond=None)[0].astype(float)
         return _Model(fit, names, to_effects, 1 / np.abs(treatment).max(axis=0), size)
 
     def _design(self, data: Data) -> tuple[list[tuple[str, str]], Floats, Floats]:
@@ -171,9 +171,8 @@ class Gee(Analysis):
         for factor in (*params.between, *params.within):
             levels = data.levels(factor)
             if not 1 < len(levels) <= LIMIT_COEFFICIENTS:
-                raise NoFit(
-                    f"{factor} has {len(levels)} level(s); a numeric predictor is a `level`"
-                )
+                many = f"{len(levels)} levels (give a numeric predictor as `level`)"
+                raise NoFit(f"{factor} has {many if len(levels) > 1 else 'only one level'}")
             codes = np.unique(data.codes(factor), return_inverse=True)[1]
             names[factor] = [f"{factor} = {level}" for level in levels[1:]]
             plain[factor], centred[factor] = (
@@ -220,7 +219,7 @@ class Gee(Analysis):
                 each.add(
                     keys,
                     rows[-1],
-                    ", ".join(filter(None, [context, f"levels of {term}"])),
+                    ", ".join(filter(None, [context, f"coefficients of {term}"])),
                     context,
                     name,
                 )
@@ -230,4 +229,5 @@ class Gee(Analysis):
         test = f"Wald χ²({row['df1']}) = {number(row['chi2'], 2)}"
         if row["f"] is not None:
             test = f"F({row['df1']}, {row['df2']}) = {number(row['f'], 2)}"
-        return f"the effect of {row['term']} was {'' if row['significant'] else 'not '}significant, {test}, {p}"
+        verdict = "significant" if row["significant"] else "not significant"
+        return f"the effect of {row['term']} was {verdict}, {test}, {p}"

@@ -84,7 +84,8 @@ class Likert(Analysis):
 
     def describe(self) -> str:
         params = self.params
-        text = f"Distribution, median, mean and {params.sd} SD of {joined(params.value) or 'each rating'}"
+        items = joined(params.value) or "each rating"
+        text = f"Distribution, median, mean and {params.sd} SD of {items}"
         scales = (
             f"; subscale scores for {joined(list(params.subscales))}" if params.subscales else ""
         )
@@ -122,9 +123,10 @@ class Likert(Analysis):
         table = means_table("items", data, means, params.sd, params.grid)
         table.headings = {"value": "Item", "quartile_low": "Quartiles"}
         if not table.across:
+            table.hidden = ()
             table.labels["value"] = {name: item.title for name, item in items.items()}
         rows, rated = iter(table.rows), []
-        for name, item in items.items():
+        for item in items.values():
             medians = data.scores(item.values, params.factors, summary="median")
             for i, cell in enumerate(medians.cells):
                 row, x = next(rows), medians.of(i)
@@ -230,7 +232,7 @@ class Likert(Analysis):
 
 
 def _findings(rated: list[tuple[Row, str]]) -> list[str]:
-    """The highest and lowest cell of each item, or the highest and lowest item if there is one cell."""
+    """Each item's highest and lowest cell or, with no cells, the highest and lowest item."""
     groups: dict[str, list[tuple[float, str]]] = {}
     for row, cell in rated:
         numbers = f"(Mdn = {row['median']:g}, {mean_and_sd(row['mean'], row['sd'])})"
@@ -249,7 +251,7 @@ def _findings(rated: list[tuple[Row, str]]) -> list[str]:
 
 
 def _figures(bars: dict[tuple[str, ...], list[Bar]], lowest: int) -> list[Figure]:
-    """A figure for each size of scale. Its points are named only if all its items name them alike."""
+    """A figure for each size of scale. Points are named only if all its items name them alike."""
     figures = []
     for size in dict.fromkeys(map(len, bars)):
         alike = {names: group for names, group in bars.items() if len(names) == size}

@@ -63,7 +63,7 @@ class Preference(Analysis):
     def _overall(self, data: Data, pairs: Pairs, firsts: Floats, trials: Floats) -> Table:
         by, index = data.cells(self.params.by)
         name = "chosen" if "condition" in self.params.by else "condition"
-        found = {}
+        found: dict[tuple[int, int], tuple[str, Floats]] = {}
         for i, level in enumerate(pairs.labels):
             shown = (pairs.first == i) | (pairs.second == i)
             won = np.where(pairs.first == i, firsts, trials - firsts)

@@ -65,7 +65,7 @@ class _Fitted(NamedTuple):
 class Psychometric(Analysis):
     """Psychometric functions with thresholds, for each participant and for all trials together.
 
-    The group's threshold is the mean of the participants'. It suits constant stimuli and staircases.
+    The group's threshold is the mean of the participants'. Levels may follow a staircase.
     """
 
     kind = "psychometric"
@@ -75,8 +75,9 @@ class Psychometric(Analysis):
     def describe(self) -> str:
         params = self.params
         return (
-            f"{self._name()} of {params.value} on {'log ' * params.log}{params.level}, fitted to each "
-            f"participant{for_each(params.factors)}; the threshold is where P = {params.target:.4g}."
+            f"{self._name()} of {params.value} on {'log ' * params.log}{params.level}, "
+            f"fitted to each participant{for_each(params.factors)}; "
+            f"the threshold is where P = {params.target:.4g}."
         )
 
     def _name(self) -> str:
@@ -130,7 +131,7 @@ class Psychometric(Analysis):
                         place, *counts, pooled.curve, curves, np.array(marks) if marks else None
                     )
                 )
-        result.tables = self._tables(rows, left_out) if rows["pooled"] else []
+        result.tables = self._tables(rows, left_out)
         result.sentences *= len(result.sentences) <= MOST_SENTENCES
         result.statements = gathered(reasons)
         response = measure(params.value) if params.value == "correct" else f"P({params.value} = 1)"
@@ -195,7 +196,8 @@ class Psychometric(Analysis):
         spread = "SD is the sample SD across participants (divisor n − 1)."
         notes = [
             at,
-            "The JND runs from 50% to 75% of the way from floor to ceiling. Intervals are by the delta method.",
+            "The JND runs from 50% to 75% of the way from floor to ceiling.",
+            "Intervals are by the delta method.",
         ]
         if params.log:
             spread = "M is the geometric mean, and SD the sample SD of the log10 thresholds."
@@ -219,7 +221,8 @@ class Psychometric(Analysis):
                 rows["participants"],
                 "Each participant",
                 name,
-                notes=[*notes, "The first table says why a fit is missing."] if left_out else notes,
+                notes=notes,
+                left_out=[one for one in left_out if not one.reason.endswith(_OUTSIDE)],
                 hidden=_DETAILS,
                 headings=headings,
             ),

@@ -12,7 +12,7 @@ from camstudy.analysis.common.pairs import Pairs, distinct_pairs
 from camstudy.analysis.common.parameters import ByParams, ChoseFirst, First, Second, Trials
 from camstudy.analysis.common.summaries import MOST_SENTENCES
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import counted, interval, joined, number, sentence
+from camstudy.analysis.display import interval, joined, number, sentence
 from camstudy.analysis.figures.estimates import Estimate, estimates_figure
 from camstudy.analysis.methods.binary import Link, NoFit
 from camstudy.analysis.methods.scaling import centred, fit_scale, reaches, resampled
@@ -56,8 +56,9 @@ class Scaling(Analysis):
 
     def describe(self) -> str:
         return (
-            f"Bradley-Terry and Thurstone scale values by maximum likelihood{for_each(self.params.by)}, "
-            f"with 95% intervals from {self.params.resamples:,} resamples of the participants."
+            f"Bradley-Terry and Thurstone scale values by maximum likelihood"
+            f"{for_each(self.params.by)}, with 95% intervals from {self.params.resamples:,} "
+            "resamples of the participants."
         )
 
     def run(self, data: Data) -> Result:
@@ -90,7 +91,7 @@ class Scaling(Analysis):
                 )
                 for name, row in zip(names, found, strict=True)
             ]
-        result.tables = [table for table in self._tables(rows, pairs) if table.rows]
+        result.tables = self._tables(rows, pairs)
         for table in result.tables:
             table.left_out = left_out
         if len(estimates) <= MOST_SENTENCES:
@@ -156,7 +157,7 @@ class Scaling(Analysis):
             return {}
         draws, padded = resampled(wins, tuple(_MODELS.values()), params.resamples, params.seed)
         if len(wins) < _FEW_PARTICIPANTS:
-            text = f"resampling only {counted(len(wins), 'participant')} makes the intervals too narrow"
+            text = f"resampling only {len(wins)} participants makes the intervals too narrow"
             statements.append(sentence(place, text))
         if padded:
             text = (
@@ -170,8 +171,9 @@ class Scaling(Analysis):
 
     def _tables(self, rows: dict[str, list[Row]], pairs: Pairs) -> list[Table]:
         notes = [
-            f"Bradley-Terry values are log odds. Thurstone values are {_UNITS[self.params.unit][1]}.",
-            f"Intervals are percentiles of {self.params.resamples:,} resamples of the participants.",
+            "Bradley-Terry values are log odds.",
+            f"Thurstone values are {_UNITS[self.params.unit][1]}.",
+            f"Intervals are percentiles of {self.params.resamples:,} resamples of participants.",
         ]
         scales = Table(
             "scales",

@@ -19,7 +19,7 @@ from camstudy.analysis.common.parameters import (
 )
 from camstudy.analysis.common.summaries import scores_of
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import joined, measure
+from camstudy.analysis.display import score_of
 from camstudy.analysis.results import Result
 from camstudy.core.params import mistake
 
@@ -59,10 +59,9 @@ class TTest(Analysis):
     def describe(self) -> str:
         params = self.params
         cells = (*params.factors, *(["pair, both orders together"] if params.first else []))
-        values = joined([measure(value) for value in params.value])
         return (
-            f"One-sample t-test of each participant's {params.summary} {values} against "
-            f"{params.chance:.4g}{for_each(cells)}; {planned(params)}"
+            f"One-sample t-test of each participant's {score_of(params.value, params.summary)} "
+            f"against {params.chance:.4g}{for_each(cells)}; {planned(params)}"
         )
 
     def run(self, data: Data) -> Result:

@@ -42,7 +42,7 @@ class Welch(Comparisons):
                 if twice := group.varying(factor):
                     text = (
                         f"No test: {joined(twice, 6)} had more than one level of {factor}, so the "
-                        "groups are not independent. Use `pairwise`, or keep one level with `where`."
+                        "groups are not independent. Use `pairwise`, or narrow with `where`."
                     )
                     return Result(statements=[text], title="Group comparisons")
         notes = [sd_note(params.sd), "Intervals are for A − B, two-sided and uncorrected."]

@@ -10,7 +10,7 @@ from camstudy.analysis.common.families import Tests, family_name, for_each, plan
 from camstudy.analysis.common.parameters import Fraction
 from camstudy.analysis.common.summaries import axis_labels, gaps_in, place
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import degrees, joined, measure, number
+from camstudy.analysis.display import degrees, number, score_of
 from camstudy.analysis.figures.points import points_figure
 from camstudy.analysis.methods.means import size_of
 from camstudy.analysis.methods.ranks import signed_rank
@@ -52,7 +52,7 @@ class Wilcoxon(Comparisons):
         params = self.params
         what = self.compared()
         if params.chance is not None:
-            what = f"each participant's {params.summary} {joined([*map(measure, params.value)])}"
+            what = f"each participant's {score_of(params.value, params.summary)}"
             what += f" against {params.chance:.4g}{for_each((*params.by, *params.within))}"
         return f"{self._name()} of {what}; {planned(params)}"
 
@@ -99,7 +99,8 @@ class Wilcoxon(Comparisons):
 
         def wording(row: Row, p: str) -> str:
             how = relation(row, row["r"], params.tail, ("above", "below"))
-            return f"scores (Mdn = {number(row['median'])}) were {how} {number(chance)}, {_phrase(row, p)}"
+            median = number(row["median"])
+            return f"scores (Mdn = {median}) were {how} {number(chance)}, {_phrase(row, p)}"
 
         result = tests.result(
             "tests",

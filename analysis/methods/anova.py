@@ -4,9 +4,9 @@ statsmodels' ``AnovaRM`` has no groups, sphericity test or effect sizes, so each
 from the participants' scores on its orthonormal contrasts.
 """
 
-import functools
 import math
 from collections.abc import Mapping
+from typing import Any
 
 import numpy as np
 
@@ -45,7 +45,10 @@ def anova(
         parts = [
             contrasts(k) if f in repeated else np.full((k, 1), k**-0.5) for f, k in within.items()
         ]
-        projected = (scores - scores.mean()) @ functools.reduce(np.kron, parts, np.ones((1, 1)))
+        basis: Any = np.ones((1, 1))
+        for part in parts:
+            basis = np.kron(basis, part)
+        projected = (scores - scores.mean()) @ basis
         fitted = inverse @ design.T @ projected
         residuals = projected - design @ fitted
         varies = size_of(residuals) > NOISE * size

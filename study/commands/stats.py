@@ -7,9 +7,9 @@ import typer
 from typer.core import TyperCommand
 
 _EPILOG = (
-    "Every parameter of a kind is an option too, such as --trials COL, --chance 1/3, --tail greater, "
-    "--correction holm, --sd population and --where COL=LEVEL. `camstudy stats KIND --help` lists "
-    "them, and `camstudy stats` lists the kinds."
+    "Every parameter of a kind is an option too, such as --trials COL, --chance 1/3, "
+    "--tail greater, --correction holm, --sd population and --where COL=LEVEL. "
+    "`camstudy stats KIND --help` lists them, and `camstudy stats` lists the kinds."
 )
 
 

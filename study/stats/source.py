@@ -74,5 +74,4 @@ def _by_slot(table: Table, subject: str) -> list[str]:
 
 def _is_simulated(table: Table) -> bool:
     """Whether camstudy marked these rows as simulated."""
-    marks = {"simulated": True, "kind": "simulated", "session_kind": "simulated"}
-    return any(name in table.columns and mark in table.values(name) for name, mark in marks.items())
+    return "simulated" in table.columns and any(x is True for x in table.values("simulated"))
