@@ -123,12 +123,19 @@ def _explain(
     found: dict[Where, list[ErrorDetails]] = {}
     for detail in details:
         found.setdefault(_where(data, detail), []).append(detail)
+    errors: dict[Where, UserError] = {}
     for where, group in found.items():
         own = [detail for detail in group if detail["type"] == "mistake"]
         # Each branch of a union complains. The one that got furthest is the one that was meant.
         deeper = any(other[: len(where)] == where != other for other in found)
         if own or not deeper:
-            yield _error(model, data, where, own or group, place)
+            errors[where] = _error(model, data, where, own or group, place)
+    # A misspelt key is one mistake, not also a missing one.
+    meant = {(where[:-1], error.remedy) for where, error in errors.items()}
+    for where, error in errors.items():
+        missing = found[where][0]["type"] == "missing"
+        if not (missing and (where[:-1], f"Did you mean `{where[-1]}`?") in meant):
+            yield error
 
 
 def _where(data: Any, detail: ErrorDetails) -> Where:

@@ -1,6 +1,7 @@
 """Parameters that take one of several declarations, so that mistakes name only the one meant."""
 
 from collections.abc import Callable, Mapping
+from difflib import get_close_matches
 from typing import Any
 
 from pydantic import ValidationInfo, WrapValidator
@@ -26,13 +27,15 @@ def one_of(key: str, models: Models, default: str | None = None) -> WrapValidato
 
 
 def keyed_by(noun: str, models: Models) -> WrapValidator:
-    """The first declaration whose key is present, as in ``instructions: ...``."""
+    """The first declaration whose key is present, if only misspelt, as in ``instructions: ...``."""
 
     def pick(data: Any) -> type[Params]:
         if not isinstance(data, Mapping) or not data:
             remedy = suggest("", (f"{key}: ..." for key in models))
             raise mistake(f"a {noun} is made of `key: value` pairs", remedy)
-        if found := [key for key in models if key in data]:
+        known = {f.alias or name for m in models.values() for name, f in m.model_fields.items()}
+        meant = [[key] if key in known else get_close_matches(key, known, 1, 0.7) for key in data]
+        if found := [key for key in models if [key] in meant]:
             return models[found[0]]
         first = next(iter(data))
         raise mistake(f"`{first}` does not start a {noun} here", suggest(first, models))

@@ -70,7 +70,7 @@ def orders(protocol: Protocol, slot: int) -> dict[str, str]:
 @lru_cache(maxsize=8)
 def dimensions(protocol: Protocol) -> dict[str, int]:
     """Everything that is ordered by slot, in the file's order, with how many orders it has."""
-    sizes = {}
+    sizes: dict[str, int] = {}
     for where, step in protocol.steps:
         found = []
         if isinstance(step, Order):

@@ -55,7 +55,7 @@ class Input(Params):
 
 
 class Sickness(Params):
-    """A rating of sickness between blocks, which can end the session."""
+    """A rating of sickness between blocks and before breaks, which can end the session."""
 
     prompt: str = Field("How sick or dizzy do you feel right now?", description="The question.")
     points: int = Field(7, ge=2, le=11, description="Points on the scale, which starts at 1.")

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import os
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -24,16 +25,22 @@ class Snapshot:
 def take_snapshot(protocol: Protocol, resolved: dict[str, Any]) -> Snapshot:
     """The snapshot, once every kind has been checked and so has named its files."""
     files = {path: sha256_of(path) for path in sorted(protocol.files.named)}
-    named = sorted({(_short_name(path, files), digest) for path, digest in files.items()})
+    home = protocol.path.absolute().parent
+    named = sorted({(_short_name(path, files, home), digest) for path, digest in files.items()})
     # The order of keys stays: that of factors and options is part of the design.
     content = json.dumps([protocol.document.data, named], separators=(",", ":"))
     return Snapshot(protocol, files, resolved, hashlib.sha256(content.encode()).hexdigest())
 
 
-def _short_name(path: Path, files: dict[Path, str]) -> str:
+def _short_name(path: Path, files: dict[Path, str], home: Path) -> str:
     """The file's name, with as many folders as tell it from namesakes of other content."""
+
+    def tail(one: Path, depth: int) -> tuple[str, ...]:
+        near = Path(os.path.relpath(one, home)) if one.drive == home.drive else one
+        return near.parts[-depth:]
+
     rivals = [p for p, digest in files.items() if p.name == path.name and digest != files[path]]
     depth = 1
-    while any(rival.parts[-depth:] == path.parts[-depth:] for rival in rivals):
+    while depth < len(path.parts) and tail(path, depth) in [tail(one, depth) for one in rivals]:
         depth += 1
-    return "/".join(path.parts[-depth:])
+    return "/".join(tail(path, depth))

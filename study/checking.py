@@ -26,8 +26,7 @@ def open_study(reference: str | Path, files: Files | None = None) -> Iterator[St
         with plugins_loaded(protocol.definition.plugins):
             study = Study(protocol)
             broken = _check_parts(study, errors)
-            if whole:
-                errors += _check_analyses(study, broken)
+            errors += _check_analyses(study, broken, whole)
             if not errors:
                 schedule(protocol, 1)
             raise_all(errors)
@@ -67,22 +66,15 @@ def _faults(study: Study, trial: Trial) -> Iterator[UserError]:
         yield error((*where, "ask"), "a staircase needs right and wrong answers", remedy)
 
 
-def _check_analyses(study: Study, broken: set[str]) -> list[UserError]:
+def _check_analyses(study: Study, broken: set[str], whole: bool) -> list[UserError]:
     protocol = study.protocol
-    names = [*protocol.parts, *protocol.questionnaires]
-    found = check_plan(
-        protocol, {name: study.columns(name) for name in names if name not in broken}
-    )
-    if not broken:
+    sound = [name for name in (*protocol.parts, *protocol.questionnaires) if name not in broken]
+    found = check_plan(protocol, {name: study.columns(name) for name in sound})
+    if whole and not broken:
         return found
-    # A broken part's columns are unknown, so nothing can be said of the entries that use it.
-    unknown = [
-        f"analysis[{i}]"
-        for i, entry in enumerate(protocol.definition.analysis)
-        if entry.get("part") is None or str(entry["part"]) in broken
-    ]
+    # The columns of a broken part are unknown, so only misspellings can be told in its analyses.
+    entries = enumerate(protocol.definition.analysis)
+    told = [f"analysis[{i}]" for i, entry in entries if str(entry.get("part")) in sound]
     return [
-        error
-        for error in found
-        if error.message.startswith("unknown") or not any(at in error.place for at in unknown)
+        e for e in found if e.message.startswith("unknown") or any(at in e.place for at in told)
     ]

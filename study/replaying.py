@@ -10,7 +10,7 @@ from camstudy.participants.sessions import Session
 from camstudy.protocols.schedule import Trial
 from camstudy.stimuli.controls import Controls
 from camstudy.stimuli.pose import Lens, Pose, wrap_deg
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import LIMIT_S, Presentation, Recipe
 from camstudy.study.study import Study
 
 TOLERANCE = 1e-6
@@ -45,6 +45,8 @@ class Recording:
         """Recompute every pose, and compare."""
         playback, worst, first = self.start(), [0.0, 0.0, 0.0], None
         for number, row in enumerate(self.frames, 1):
+            if number > 1 and not (0 <= row[7] <= LIMIT_S and math.isfinite(sum(row[8:]))):
+                return Difference(math.inf, math.inf, math.inf, first or number)
             if number > 1:
                 playback.step()
             pose, logged = playback.shown.pose, row[1:7]

@@ -3,8 +3,10 @@
 from collections.abc import Iterator
 from typing import Any
 
+from camstudy.core.kinds import Spec
 from camstudy.protocols.format import Order
 from camstudy.protocols.parts import Part
+from camstudy.stimuli.scene import Scene
 from camstudy.study.study import Study
 
 
@@ -20,7 +22,7 @@ def shown_texts(study: Study) -> list[str]:
             about = protocol.crossings[name] if name else protocol.host(where)
             if "$" in str(data) or data.get("of_part"):
                 found += [definition.groups, about.levels if about else ()]
-    scenes = {}
+    scenes: dict[int, Spec[Scene]] = {}
     for trial in study.conditions():
         found.append(study.task(trial).params.model_dump())
         scenes |= {id(recipe.scene): recipe.scene for recipe in study.recipes(trial)}

@@ -8,27 +8,69 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
+    from camstudy.analysis.analysis import Analysis, AnalysisParams
+    from camstudy.analysis.data import Data
+    from camstudy.analysis.results import Result, Table
     from camstudy.core.errors import UserError
     from camstudy.core.params import Params
     from camstudy.core.stream import Stream
+    from camstudy.protocols.items import Choice, Likert
     from camstudy.stimuli.camera import Camera
     from camstudy.stimuli.controls import Controls
+    from camstudy.stimuli.geometry.model import Mesh, Model
+    from camstudy.stimuli.geometry.shapes import box, cylinder, sphere
     from camstudy.stimuli.pose import Pose
     from camstudy.stimuli.scene import Scene
+    from camstudy.study.stage import Stage
     from camstudy.study.task import Task
 
 __version__ = "0.1.0"
-__all__ = ["Camera", "Controls", "Params", "Pose", "Scene", "Stream", "Task", "UserError"]
+__all__ = [
+    "Analysis",
+    "AnalysisParams",
+    "Camera",
+    "Choice",
+    "Controls",
+    "Data",
+    "Likert",
+    "Mesh",
+    "Model",
+    "Params",
+    "Pose",
+    "Result",
+    "Scene",
+    "Stage",
+    "Stream",
+    "Table",
+    "Task",
+    "UserError",
+    "box",
+    "cylinder",
+    "sphere",
+]
 
 _HOMES = {
+    "Analysis": "analysis.analysis",
+    "AnalysisParams": "analysis.analysis",
     "Camera": "stimuli.camera",
+    "Choice": "protocols.items",
     "Controls": "stimuli.controls",
+    "Data": "analysis.data",
+    "Likert": "protocols.items",
+    "Mesh": "stimuli.geometry.model",
+    "Model": "stimuli.geometry.model",
     "Params": "core.params",
     "Pose": "stimuli.pose",
+    "Result": "analysis.results",
     "Scene": "stimuli.scene",
+    "Stage": "study.stage",
     "Stream": "core.stream",
+    "Table": "analysis.results",
     "Task": "study.task",
     "UserError": "core.errors",
+    "box": "stimuli.geometry.shapes",
+    "cylinder": "stimuli.geometry.shapes",
+    "sphere": "stimuli.geometry.shapes",
 }
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from camstudy.core.errors import UserError, raise_all
+from camstudy.study.commands._station import WindowedOption
 from camstudy.study.console import progress
 
 if TYPE_CHECKING:
@@ -31,7 +32,7 @@ def replay(
     out: Annotated[
         Path | None, typer.Option(metavar="FILE", help="Write an MP4 video, and open no window.")
     ] = None,
-    windowed: Annotated[bool, typer.Option("--windowed", help="Not full screen.")] = False,
+    windowed: WindowedOption = False,
     trust_plugins: Annotated[
         bool, typer.Option("--trust-plugins", help="Run the Python stored in the data folder.")
     ] = False,

@@ -1,12 +1,17 @@
 """``camstudy run``."""
 
-from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from camstudy.study.commands._arguments import ProtocolArgument
+from camstudy.study.commands._station import (
+    JoystickOption,
+    QualityOption,
+    ScreenOption,
+    WindowedOption,
+)
 from camstudy.study.console import note
 
 STOPPED = 3
@@ -20,12 +25,6 @@ _ENDINGS = {
 }
 
 
-class Quality(StrEnum):
-    LOW = "low"
-    MEDIUM = "medium"
-    HIGH = "high"
-
-
 def run(
     protocol: ProtocolArgument,
     participant: Annotated[str, typer.Option(metavar="ID", help="The participant's code.")],
@@ -34,20 +33,16 @@ def run(
     pilot: Annotated[
         bool, typer.Option("--pilot", help="A trial run: no slot, no results.")
     ] = False,
-    windowed: Annotated[bool, typer.Option("--windowed", help="Not full screen.")] = False,
+    windowed: WindowedOption = False,
     slot: Annotated[
         int | None, typer.Option(min=1, metavar="N", help="With --pilot: this slot's order.")
     ] = None,
     station: Annotated[
         str | None, typer.Option(metavar="NAME", help="This computer, among the `stations`.")
     ] = None,
-    screen: Annotated[int, typer.Option(min=1, metavar="N", help="The monitor, from 1.")] = 1,
-    joystick: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Which of several joysticks.")
-    ] = None,
-    quality: Annotated[
-        Quality | None, typer.Option(help="In place of the protocol's; it is recorded.")
-    ] = None,
+    screen: ScreenOption = 1,
+    joystick: JoystickOption = None,
+    quality: QualityOption = None,
 ) -> None:
     """Run one participant's session."""
     from camstudy.study.checking import open_study

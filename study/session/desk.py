@@ -52,9 +52,10 @@ class Desk:
         if event.kind == "key":
             if not self.typing:
                 self.keys.append(event)
-            if event.name == self.stop_key:
+            if event.name == self.stop_key and not self.typing:
                 raise Stopped("stop_key")
-            if event.name == "escape":
+            # In a text box people press End or Tab out of habit, so there it asks first.
+            if event.name in ("escape", self.stop_key):
                 raise Voided("escape")
         elif event.kind == "close":
             raise Stopped("closed")
@@ -87,22 +88,20 @@ class Desk:
 
     def answer(self, dialog: Dialog, shown_s: float, timed: bool = False) -> Answer:
         """See through a dialog whose page is up. Unless it is timed, interruptions only pause."""
-        since_s = shown_s
+        since_s, drawn = shown_s, dialog.page
         while True:
             try:
+                self.typing = dialog.typing
                 event = self.next()
-                if event is None or event.t_s < since_s:
-                    continue
-                self.typing, before = dialog.typing, dialog.page
-                if answer := dialog.take(event, shown_s):
+                if event and event.t_s >= since_s and (answer := dialog.take(event, shown_s)):
                     return answer
-                if dialog.page != before and not self._inbox:
-                    self.show(dialog.page)
+                if dialog.page != drawn and not self._inbox:
+                    self.show(drawn := dialog.page)
             except Voided as interruption:
                 if timed:
                     raise
                 self.recover(interruption.reason)
-                since_s = self.show(dialog.page)
+                since_s = self.show(drawn := dialog.page)
 
     def read(self, page: Page, *, confirm_last: bool = True) -> Page:
         """Show text a sheet at a time until Enter on the last; or give the last back unshown."""
@@ -171,9 +170,8 @@ class Desk:
         dialog = self.dialog(
             Choice.asking(self.strings.quit_text, options), self.strings.quit_title
         )
+        dialog.page = replace(dialog.page, selected=0)
         shown_s = self.show(dialog.page)
         self.station.expect(GO_ON)
-        dialog.page = replace(dialog.page, selected=0)
-        self.show(dialog.page)
         if self.answer(dialog, shown_s, timed=True).value == "yes":
             raise Stopped("escape")

@@ -7,7 +7,7 @@ from typing import Any
 from camstudy.protocols.factors import Levels
 from camstudy.protocols.protocol import Protocol
 from camstudy.protocols.schedule import Interlude, Step, Trial
-from camstudy.protocols.steps import Consent, Instructions
+from camstudy.protocols.steps import Break, Consent, Instructions
 from camstudy.study.session.staircases import Quest, UpDown, start_staircase
 
 
@@ -70,9 +70,12 @@ class Progress:
         return trial.levels
 
     def between_blocks(self) -> bool:
-        """Whether a block has ended with no rating since, and more trials are to come."""
+        """Whether a block has ended or a break is due, with no rating since and trials to come."""
         done, coming = self.unrated, next(self._coming(), None)
-        return bool(done and coming and (done.part, done.block) != (coming.part, coming.block))
+        if not (done and coming):
+            return False
+        resting = isinstance(getattr(self.steps[self.queue[0]], "step", None), Break)
+        return resting or (done.part, done.block) != (coming.part, coming.block)
 
     def reminders(self) -> list[Instructions]:
         """The instructions that led up to the next step, if that is a trial."""

@@ -57,30 +57,38 @@ class UpDown:
 
 
 class Quest:
-    """QUEST+ with a cumulative normal, a flat prior, and the level of least expected entropy."""
+    """QUEST+ with a cumulative normal, a flat prior, and the level of least expected entropy.
+
+    The model, its prior and its likelihoods are questplus's. Its ``update`` and ``next_stim`` take
+    5 ms a trial, too slow for ``power``, so their two sums are done here on the bare arrays. A test
+    holds the levels equal to the library's.
+    """
 
     def __init__(self, staircase: Staircase) -> None:
-        from copy import deepcopy
-
         self.staircase = staircase
-        self.quest = deepcopy(_untouched_quest(staircase.grid, staircase.guess, staircase.lapse))
+        self.posterior, self.likelihoods, self.negentropies = _quest_tables(
+            staircase.grid, staircase.guess, staircase.lapse
+        )
 
     def level(self) -> float:
         """The next trial's level."""
-        return level_at(
-            self.staircase, self.quest.next_stim["intensity"] / (self.staircase.grid - 1)
-        )
+        from scipy.special import xlogy
+
+        outcomes = self.likelihoods @ self.posterior
+        entropies = xlogy(outcomes, outcomes).sum(0) - self.negentropies @ self.posterior
+        # Rounded, so that a tie falls the same way on every computer.
+        return level_at(self.staircase, entropies.round(12).argmin() / (self.staircase.grid - 1))
 
     def update(self, level: float, correct: bool) -> None:
         """Take an answer."""
         index = round(position(self.staircase, level) * (self.staircase.grid - 1))
-        self.quest.update(
-            stim={"intensity": index}, outcome={"response": "yes" if correct else "no"}
-        )
+        weights = self.posterior * self.likelihoods[0 if correct else 1, index]
+        if weights.sum() > 0:  # With no lapses allowed, an answer can be impossible.
+            self.posterior = weights / weights.sum()
 
 
-@lru_cache(maxsize=8)
-def _untouched_quest(grid: int, guess: float, lapse: float) -> Any:
+def quest_model(grid: int, guess: float, lapse: float) -> Any:
+    """questplus's model, on the scale of grid steps."""
     from questplus import QuestPlus
 
     return QuestPlus(
@@ -91,10 +99,20 @@ def _untouched_quest(grid: int, guess: float, lapse: float) -> Any:
             "lower_asymptote": guess,
             "lapse_rate": lapse,
         },
-        outcome_domain={"response": ["yes", "no"]},
+        outcome_domain={"response": ["right", "wrong"]},
         func="norm_cdf",
         stim_scale="linear",
     )
+
+
+@lru_cache(maxsize=8)
+def _quest_tables(grid: int, guess: float, lapse: float) -> tuple[Any, Any, Any]:
+    from scipy.special import xlogy
+
+    model = quest_model(grid, guess, lapse)
+    table = model.likelihoods.transpose("response", "intensity", *model.prior.dims)
+    likelihoods = table.values.reshape(2, grid, -1).clip(0, 1)
+    return model.prior.values.ravel(), likelihoods, xlogy(likelihoods, likelihoods).sum(0)
 
 
 def start_staircase(staircase: Staircase) -> UpDown | Quest:

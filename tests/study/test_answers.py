@@ -133,3 +133,21 @@ def test_choose_records_the_level_and_its_side(tmp_path, layout, labels):
     assert first["seed"] == second["seed"]
     assert (first["onset_s"] == second["onset_s"]) == (layout == "side_by_side")
     assert labels in [page.options for page in sat.person.pages]
+
+
+def test_a_selection_is_drawn_though_its_key_also_types(tmp_path):
+    answers = {1: [(0.5, "2"), (0.5, "2", "text"), (0.9, "enter")]}
+    assert sitting(write_protocol(tmp_path), answers=answers).person.pages[3].selected == 1
+
+
+def test_the_stop_key_asks_first_in_a_text_box(tmp_path):
+    class Typist(Person):
+        def expect(self, cue):
+            super().expect(cue)
+            if self.page.options:
+                self.send(5, "key", "enter")
+
+    flow = "- {questionnaire: q, items: [{id: a, prompt: A, type: text}]}\n"
+    answers = {1: [(0.1, "x", "text"), (0.2, "end")]}
+    sat = sitting(write_protocol(tmp_path, flow), station=Typist, answers=answers)
+    assert (sat.person.saw("Stop the session?"), sat.of("answer")[0]["value"]) == (1, "x")

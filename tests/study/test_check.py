@@ -62,8 +62,8 @@ def test_identical_conditions_are_found_by_their_paths(cli, tmp_path):
 
 def test_a_target_that_leaves_the_frame(cli, tmp_path):
     flow = """\
-    - {part: p, task: rate, scene: stunt, camera: $cam, until: {time_s: 5}, factors: {cam: [direct, fixed]},
-       ask: {items: [{id: a, prompt: A}]}}
+    - {part: p, task: rate, scene: stunt, camera: $cam, until: {time_s: 5},
+       factors: {cam: [direct, fixed]}, ask: {items: [{id: a, prompt: A}]}}
     """
     said = cli("check", write_protocol(tmp_path, flow), "--stimuli").err
     assert "out of frame" in said and "cam = fixed" in said and "cam = direct" not in said

@@ -154,7 +154,8 @@ def test_sickness_between_blocks(tmp_path, rating, ending, count):
 def test_guesses_and_unblinding_follow_the_order_really_shown(tmp_path):
     flow = PART + (
         "- questionnaire: guess\n  each: main\n"
-        "  items: [{id: g, type: choice, prompt: 'Run ${run}?', options: [1, 2, 3], correct: $speed}]\n"
+        "  items: [{id: g, type: choice, prompt: 'Run ${run}?',\n"
+        "           options: [1, 2, 3], correct: $speed}]\n"
         "- {reveal: It was, of_part: main, factor: speed, labels: {1: slow}}\n"
     )
     answers = {n: [(1, "2"), (2, "enter")] for n in (4, 5, 6)}
@@ -173,3 +174,11 @@ def test_only_a_pilot_can_pause_and_restart(tmp_path, pilot):
     assert [void["reason"] for void in sat.of("void")] == ["restarted"] * pilot
     shown = sat.of("trial")[0]["presentations"][0]
     assert (shown["duration_s"] > 2.4, shown["n_frames"], shown["late_frames"]) == (pilot, 31, 0)
+
+
+def test_sickness_is_also_rated_before_a_break(tmp_path):
+    path = write_protocol(
+        tmp_path, f"{PART}  after: {{2: [{{break: Rest}}]}}\n", "safety: {sickness: {}}\n"
+    )
+    told = [e["event"] for e in sitting(path).events if e["event"] in ("trial", "sickness", "step")]
+    assert told == ["trial", "trial", "sickness", "step", "trial"]

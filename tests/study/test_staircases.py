@@ -3,9 +3,10 @@ import statistics
 
 import pytest
 
+from camstudy.core.stream import Stream
 from camstudy.protocols.factors import Staircase
 from camstudy.study.checking import open_study
-from camstudy.study.session.staircases import UpDown
+from camstudy.study.session.staircases import Quest, UpDown, level_at, quest_model
 from camstudy.study.simulation.trials import simulate_events
 from support.sessions import sitting, write_protocol
 
@@ -22,7 +23,9 @@ def protocol(tmp_path, method, repeats):
         size: {{staircase: {{method: {method}, min: 0.01, max: 1}}}}
         clip:
           paired: true
-          levels: {{bob: {{kind: gait, amplitude: $size}}, still: {{kind: linear, speed_m_s: $speed}}}}
+          levels:
+            bob: {{kind: gait, amplitude: $size}}
+            still: {{kind: linear, speed_m_s: $speed}}
       repeats: {repeats}
       ask: {{prompt: Which, ranking: [bob, still]}}
       simulate: {{threshold: 0.05, spread: 0, when: [{{where: {{speed: 2}}, threshold: 0.3}}]}}
@@ -42,7 +45,7 @@ def test_up_down_follows_its_rule():
     assert stairs.level() == 10
 
 
-@pytest.mark.parametrize(("method", "people"), [("up-down", 8), ("quest+", 2)])
+@pytest.mark.parametrize(("method", "people"), [("up-down", 8), ("quest+", 8)])
 def test_interleaved_staircases_find_each_known_threshold(tmp_path, method, people):
     with open_study(protocol(tmp_path, method, 40)) as study:
         events = [e for slot in range(1, people + 1) for e in simulate_events(study, slot, 1)]
@@ -61,3 +64,15 @@ def test_a_resumed_staircase_gives_the_same_sequence(tmp_path, method):
     assert len(sitting(path, during={(22, 2): [KeyboardInterrupt()]}).of("trial")) == 10
     assert sitting(path, resume=True).levels("size") == whole
     assert len(set(whole)) > 2
+
+
+def test_quest_gives_the_levels_that_questplus_gives():
+    staircase = Staircase(method="quest+", min=0.01, max=1)
+    ours, theirs, stream = Quest(staircase), quest_model(31, 0.5, 0.02), Stream("answers")
+    for _ in range(60):
+        step = theirs.next_stim
+        level = ours.level()
+        assert level == level_at(staircase, step["intensity"] / 30)
+        right = stream.uniform() < (0.95 if level > 0.1 else 0.55)
+        ours.update(level, right)
+        theirs.update(stim=step, outcome={"response": "right" if right else "wrong"})

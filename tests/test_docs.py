@@ -1,0 +1,86 @@
+"""The manual's examples run, its commands exist, its links lead somewhere and it is current."""
+
+import re
+import runpy
+import shlex
+
+import pytest
+import typer
+
+import camstudy
+from camstudy.study.cli import build_app
+from support import ROOT
+
+PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").rglob("*.md"))]
+BLOCK = re.compile(r"^(?:<!-- (.+?) -->\n)?```(\w*)\n(.*?)^```", re.M | re.S)
+
+
+def blocks(page):
+    return BLOCK.findall(page.read_text("utf-8"))
+
+
+def commands(text):
+    lines = [line.removeprefix("$ ") for line in text.replace("\\\n", " ").splitlines()]
+    return [shlex.split(line, comments=True)[1:] for line in lines if line.startswith("camstudy ")]
+
+
+def pages(wanted=lambda page: True):
+    chosen = [page for page in PAGES if wanted(page)]
+    return pytest.mark.parametrize("page", chosen, ids=lambda p: p.relative_to(ROOT).as_posix())
+
+
+@pages(lambda page: any(mark == "run" for mark, _, _ in blocks(page)))
+def test_examples_run_word_for_word_in_an_empty_folder(cli, page, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for mark, _, text in blocks(page):
+        if mark.startswith("file: "):
+            (tmp_path / mark.removeprefix("file: ")).write_text(text, "utf-8")
+        for arguments in commands(text) if mark == "run" else ():
+            done = cli(*arguments)
+            assert done.code == 0, f"{arguments}: {done.err}"
+
+
+@pages(lambda page: any(commands(text) for _, _, text in blocks(page)))
+def test_commands_parse(page):
+    group = typer.main.get_command(build_app())
+    for name, *rest in (one for _, _, text in blocks(page) for one in commands(text)):
+        assert name in group.commands
+        group.commands[name].make_context(name, rest[: rest.index(">")] if ">" in rest else rest)
+
+
+def anchors(page):
+    headings = re.findall(r"^#+ (.+)$", BLOCK.sub("", page.read_text("utf-8")), re.M)
+    return {re.sub(r"[^\w -]", "", heading.lower()).replace(" ", "-") for heading in headings}
+
+
+@pages()
+def test_links(page):
+    for target in re.findall(r"\]\(([^)\s:]+)\)", BLOCK.sub("", page.read_text("utf-8"))):
+        name, _, anchor = target.partition("#")
+        path = page.parent / name if name else page
+        assert path.exists(), target
+        assert not anchor or anchor in anchors(path), target
+
+
+def test_the_reference_is_current():
+    script = runpy.run_path(str(ROOT / "scripts" / "reference.py"))
+    assert script["PAGE"].read_text("utf-8") == script["page"](), "Run scripts/reference.py."
+
+
+def test_the_tutorial_is_the_example_and_its_camera_is_short():
+    files = {
+        mark[6:]: text for mark, _, text in blocks(ROOT / "docs" / "tutorial.md") if "file" in mark
+    }
+    assert files == {
+        n: (ROOT / "examples/own-camera" / n).read_text("utf-8")
+        for n in ("handheld.py", "protocol.yaml")
+    }
+    assert len(files["handheld.py"].splitlines()) < 40
+
+
+def test_the_public_interface_is_still_there():
+    released = (
+        "Analysis AnalysisParams Camera Choice Controls Data Likert Mesh Model Params Pose Result "
+        "Scene Stage Stream Table Task UserError box cylinder sphere"
+    )
+    assert [getattr(camstudy, name).__name__ for name in released.split()] == released.split()
