@@ -67,12 +67,12 @@ def carved(form: Form, low: Vec3, high: Vec3, cell_m: float, color: Color) -> Me
     cells, index = np.unique(corners, return_inverse=True)
     points = (np.column_stack(np.unravel_index(cells, inside.shape)) - 0.5) * cell_m + low
     for _ in range(3):
-        normals = _normals(form, points, cell_m / 3)
+        normals = _normals(form, points, cell_m / 2)
         points = points - normals * np.clip(form(*points.T), -cell_m / 2, cell_m / 2)[:, None]
     faces = index.reshape(-1, 4)[:, [0, 1, 2, 0, 2, 3]]
     room = [form(*(points + normals * n * cell_m).T) / (n * cell_m) for n in (1, 2.5, 5)]
     openness = np.clip(np.mean(room, axis=0) * 1.25, 0, 1)
-    return Mesh.of(points, faces, color, normals=normals).tinted(0.5 + 0.5 * openness)
+    return Mesh.of(points, faces, color, normals=normals).tinted(0.62 + 0.38 * openness)
 
 
 def _normals(form: Form, points: Floats, step_m: float) -> Floats:

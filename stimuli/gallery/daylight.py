@@ -21,7 +21,7 @@ def daylit(mesh: Mesh, shine: float = 0.0) -> Mesh:
     lean, across, up = towards(0.0, 1.0)
     light = unit(np.column_stack([0 * y + lean, across * y, 0 * y + up]))
     facing = (mesh.normals * light).sum(axis=1)
-    direct = 0.66 * np.clip((facing + 0.15) / 1.15, 0, 1)
+    direct = 0.68 * np.clip((facing + 0.1) / 1.1, 0, 1)
     bounced = (0.5 + 0.05 * mesh.normals[:, 2]) * (1 - 0.35 * np.exp(-z / 0.3))
     eye = unit(np.column_stack([0 * y - 4, -y, 1.6 - z]))
     gleam = shine * np.clip((mesh.normals * unit(light + eye)).sum(axis=1), 0, 1) ** 14

@@ -7,8 +7,8 @@ from camstudy.stimuli.geometry.model import Color, Floats, Texture, rgba
 from camstudy.stimuli.geometry.textures import from_colors, marble, noise
 
 IVORY = "#e9e0cd"
-GILT = "#c9a14e"
-SILK = "#7d2a2c"
+GILT = "#b8964f"
+SILK = "#732c2c"
 
 
 class Sheet:

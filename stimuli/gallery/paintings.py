@@ -27,7 +27,7 @@ def painting(number: int, aspect: float, rows: int = 256) -> Texture:
     COLLECTION[number % len(COLLECTION)](sheet, stream)
     # Brushwork: every point takes its colour from a little way off.
     row, column = np.indices(sheet.colors.shape[:2])
-    down, across = (((_cloud(sheet, stream, (30, 60), 2) - 0.5) * rows / 45) for _ in range(2))
+    down, across = (((_cloud(sheet, stream, (30, 60), 2) - 0.5) * rows / 100) for _ in range(2))
     row = np.clip(row + down.round().astype(int), 0, rows - 1)
     column = np.clip(column + (2 * across).round().astype(int), 0, column.max())
     sheet.colors = sheet.colors[row, column]

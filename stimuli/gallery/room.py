@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 from functools import cache
+from itertools import pairwise
 
 import numpy as np
 
@@ -41,7 +42,8 @@ def _pattern() -> Texture:
 def _exhibits() -> list[Mesh]:
     carrier, muse, orator = statues.water_carrier(), statues.muse(), statues.orator()
     bust, amphora, knot = statues.bust(), statues.amphora(), statues.knot()
-    rows = [(amphora, bust), (carrier, orator), (bust, knot), (orator, muse)]
+    globe = statues.armillary()
+    rows = [(amphora, globe), (carrier, orator), (bust, knot), (globe, muse)]
     places = [
         (statue, x_m, side * plan.STATUE_ROW_M)
         for x_m, pair in zip(PIERS_M[1:], rows, strict=False)
@@ -54,10 +56,10 @@ def _exhibits() -> list[Mesh]:
         plinth = _plinth(height_m, half_m).moved(x_m, y_m)
         placed = statue.placed(Pose(x_m, y_m, height_m, 180 + 35 * np.sign(y_m)))
         meshes += [
-            daylit(placed, {id(knot): 1.6, id(amphora): 0.7}.get(id(statue), 0.0)),
+            daylit(placed, {knot: 1.6, globe: 1.6, amphora: 0.7}.get(statue, 0.0)),
             daylit(plinth).textured(_stone(), 0.9),
             shadows.cast_shadow([plinth, placed], towards(x_m, y_m), 0, 0.38, 0.07, 96),
-            shadows.contact_shadow(half_m + 0.42, strength=0.95).moved(x_m, y_m),
+            shadows.contact_shadow(half_m + 0.36, strength=0.95).moved(x_m, y_m),
         ]
     return meshes
 
@@ -169,6 +171,9 @@ def _framed(number: int, size_m: tuple[float, float], rows: int = 256) -> list[M
     backing = shapes.quad((-width_m / 2, -height_m / 2, 0), (width_m, 0, 0), (0, height_m, 0))
     outline = backing.scaled(1 + 0.32 / width_m, 1 + 0.32 / height_m, 1)
     shadow = shadows.cast_shadow([outline], (0, 0, 1), 0, 0.6, 0.04, 64)
+    middles = shadow.triangles.mean(axis=1)  # Software renderers pay for what the canvas hides.
+    rim = (abs(middles[:, :2]) > 0.375 * np.ptp(shadow.vertices[:, :2], axis=0)).any(axis=1)
+    shadow = replace(shadow, faces=shadow.faces[rim])
     return [
         shapes.surface(rings, GILT).faceted().moved(z_m=centre_m),
         canvas.moved(0, -0.03, centre_m - height_m / 2),
@@ -207,7 +212,7 @@ def _hump() -> list[Mesh]:
             ],
             "#b9705a",
         )
-        for pair in zip(section, section[1:], strict=False)
+        for pair in pairwise(section)
     ]
     kerb = join(strips)
     kerbs = [daylit(one).textured(_stone(), 0.9) for one in (kerb, kerb.scaled(1, -1, 1))]

@@ -1,5 +1,7 @@
 """The exhibits. Each stands on the origin and faces +X."""
 
+from itertools import pairwise
+
 import numpy as np
 
 from camstudy.stimuli.gallery.carving import Form, carved, egg, limb, melted
@@ -7,7 +9,7 @@ from camstudy.stimuli.geometry import shapes
 from camstudy.stimuli.geometry.model import Floats, Mesh, join, unit
 from camstudy.stimuli.pose import Vec3
 
-MARBLE = "#f4efe6"
+MARBLE = "#ddd8cf"
 BRONZE = "#7a5a30"
 LIFE = 0.78
 """Figures are modelled at life size and shown at this share of it."""
@@ -58,19 +60,21 @@ def orator() -> Mesh:
 def bust() -> Mesh:
     """A head and shoulders, larger than life, on a turned foot."""
     chest = [
-        egg((0.005, 0, -0.25), (0.095, 0.165, 0.11)),
-        limb((-0.01, -0.14, -0.2), (-0.01, 0.14, -0.2), 0.052, 0.052),
+        egg((0.005, 0, -0.235), (0.085, 0.135, 0.11)),
+        limb((-0.01, -0.115, -0.195), (-0.01, 0.115, -0.195), 0.045, 0.045),
     ]
     body = melted(chest, 0.05)
 
     def draped(x: Floats, y: Floats, z: Floats) -> Floats:
-        folds: Floats = 0.005 * np.sin(120 * np.hypot(y - 0.03, z + 0.12)) * (z < -0.17)
+        folds: Floats = (
+            0.005 * np.sin(95 * np.hypot(y - 0.12, z + 0.1)) * np.clip(-30 * z - 5, 0, 1)
+        )
         return body(x, y, z) + folds
 
     form = melted([draped, _head(0.0, 0.0)], 0.03)
-    head = carved(form, (-0.17, -0.23, -0.39), (0.15, 0.23, 0.15), 0.0125, MARBLE)
+    head = carved(form, (-0.17, -0.23, -0.39), (0.15, 0.23, 0.15), 0.011, MARBLE)
     foot = [(0.15, 0), (0.15, 0.04), (0.08, 0.08), (0.06, 0.14), (0.1, 0.2)]
-    return join([head.moved(z_m=0.44).scaled(1.7), shapes.lathe(foot, MARBLE, 16)])
+    return join([head.moved(z_m=0.43).scaled(1.7), shapes.lathe(foot, MARBLE, 16)])
 
 
 def amphora() -> Mesh:
@@ -85,7 +89,7 @@ def amphora() -> Mesh:
     edges = [0, 6, 7, 9, 15, 16, 17, 24, 25]
     bands = [
         shapes.lathe(profile[a : b + 1], ["#2b2420", "#c06a38"][n % 2], 20)
-        for n, (a, b) in enumerate(zip(edges, edges[1:], strict=False))
+        for n, (a, b) in enumerate(pairwise(edges))
     ]
     t = np.linspace(-0.5, 1.9, 10)
     handle = _tube(
@@ -96,6 +100,18 @@ def amphora() -> Mesh:
     )
     return join(
         [*bands, shapes.lathe([(0.15, 1), (0, 0.95)], "#2b2420"), handle, handle.turned(180)]
+    )
+
+
+def armillary() -> Mesh:
+    """A globe within bronze rings."""
+    t = np.linspace(0, 2 * np.pi, 33)
+    ring = _tube(0.3 * np.column_stack([0 * t, np.cos(t), np.sin(t)]), 0.018, BRONZE, 6)
+    rings = [ring, ring.turned(90), ring.turned(0, 90), ring.turned(0, 62)]
+    axis = shapes.capsule((0, 0, -0.38), (0, 0, 0.4), 0.014, BRONZE, 6)
+    globe = join([*rings, axis, shapes.sphere(0.11, "#3f6f66")]).turned(20, 0, 24).moved(z_m=0.5)
+    return join(
+        [globe, shapes.lathe([(0.16, 0), (0.16, 0.03), (0.04, 0.08), (0.025, 0.21)], BRONZE)]
     )
 
 
@@ -110,7 +126,7 @@ def knot() -> Mesh:
 
 
 def _figure(parts: list[Form], height_m: float, color: str) -> Mesh:
-    body = carved(melted(parts, 0.025), (-0.3, -0.62, 0), (0.42, 0.52, height_m), 0.03, color)
+    body = carved(melted(parts, 0.025), (-0.3, -0.62, 0), (0.42, 0.52, height_m), 0.033, color)
     return join([body.scaled(LIFE).moved(z_m=0.04), shapes.cylinder(0.25, 0.06, color)])
 
 
@@ -123,20 +139,22 @@ def _head(y_m: float, z_m: float) -> Form:
     ]
     features = [
         limb((0.084, 0, 0.015), (0.103, 0, -0.03), 0.008, 0.013),
-        limb((0.078, -0.036, 0.026), (0.078, 0.036, 0.026), 0.012, 0.012),
+        egg((0.05, 0, 0.03), (0.04, 0.058, 0.035)),
         egg((0.083, 0, -0.061), (0.012, 0.022, 0.009)),
         egg((0.068, 0, -0.094), (0.02, 0.022, 0.018)),
     ]
     skin = melted([melted(face, 0.02), *features], 0.012)
     hair = melted(
-        [egg((-0.02, 0, 0.04), (0.1, 0.088, 0.082)), egg((-0.11, 0, 0.02), (0.04,) * 3)], 0.02
+        [egg((-0.012, 0, 0.048), (0.102, 0.09, 0.08)), egg((-0.11, 0, 0.02), (0.04,) * 3)], 0.02
     )
-    socket = egg((0.09, 0.032, 0.002), (0.018, 0.02, 0.012))
+    eye = egg((0.069, 0.032, 0.001), (0.015, 0.018, 0.012))
+    socket = egg((0.098, 0.033, 0.002), (0.022, 0.026, 0.018))
 
     def distance(x: Floats, y: Floats, z: Floats) -> Floats:
         y, z = y - y_m, z - z_m
-        waves = 0.004 * np.sin(130 * (abs(y) - 0.6 * z + 0.3 * x))
-        return np.minimum(np.maximum(skin(x, y, z), -socket(x, abs(y), z)), hair(x, y, z) + waves)
+        waves = 0.003 * np.sin(110 * (abs(y) - 0.9 * z - 0.5 * x))
+        face = np.minimum(np.maximum(skin(x, y, z), -socket(x, abs(y), z)), eye(x, abs(y), z))
+        return np.minimum(face, hair(x, y, z) + waves)
 
     return distance
 

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -74,7 +75,10 @@ def lathe(profile: Sequence[tuple[float, float]], color: Color = WHITE, sides: i
         around = radius * np.cos(angles), radius * np.sin(angles), height + 0 * angles
         return np.stack(around, axis=-1)
 
-    return surface(swept(points), color, swept(outward))
+    solid = surface(swept(points), color, swept(outward))
+    a, b, c = solid.triangles.transpose(1, 0, 2)
+    areas = np.linalg.norm(np.cross(b - a, c - a), axis=1)
+    return replace(solid, faces=solid.faces[areas > 1e-12 * areas.max()])
 
 
 def cylinder(radius_m: float, height_m: float, color: Color = WHITE, sides: int = 20) -> Mesh:

@@ -53,7 +53,12 @@ def _display() -> Any:
     if name := os.environ.get("DISPLAY"):
         with suppress(pyglet.canvas.xlib.NoSuchDisplayException):
             return _connection(name)
-    return _connection(_xvfb()[0])
+    return _connection(virtual_display())
+
+
+def virtual_display() -> str:
+    """The name of this process's own X display, which nobody sees."""
+    return _xvfb()[0]
 
 
 @cache
@@ -70,7 +75,7 @@ def _xvfb() -> tuple[str, subprocess.Popen[bytes]]:
     if not shutil.which("Xvfb"):
         raise UserError("there is no display to draw on, and no Xvfb to make one", remedy=PACKAGES)
     read, write = os.pipe()
-    options = ["-screen", "0", "64x64x24", "-nolisten", "tcp", "-terminate"]
+    options = ["-screen", "0", "1280x800x24", "-nolisten", "tcp", "-terminate"]
     quiet = subprocess.DEVNULL
     server = subprocess.Popen(
         ["Xvfb", "-displayfd", str(write), *options],

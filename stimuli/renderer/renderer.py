@@ -92,9 +92,10 @@ class Renderer:
         if "GL_ARB_framebuffer_object" not in extensions:
             raise opengl.unfit("is too old")
         samples, anisotropy = QUALITIES[quality]
-        sharp = "GL_EXT_texture_filter_anisotropic" in extensions
+        # Mesa's software filter can take minutes over one frame of ground that meets the horizon.
+        software = any(name in opengl.text(gl.GL_RENDERER) for name in ("llvmpipe", "softpipe"))
+        sharp = "GL_EXT_texture_filter_anisotropic" in extensions and not software
         self.quality = quality
-        self.software = "llvmpipe" in opengl.text(gl.GL_RENDERER)
         self.samples = max(min(samples, opengl.integer(gl.GL_MAX_SAMPLES)), 1)
         self.anisotropy = min(anisotropy, opengl.integer(opengl.MAX_ANISOTROPY)) if sharp else 1
         self._per_page = min(opengl.integer(gl.GL_MAX_VERTEX_UNIFORM_COMPONENTS) // 16 - 8, 200)

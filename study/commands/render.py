@@ -9,7 +9,6 @@ import typer
 
 from camstudy.core.errors import UserError
 from camstudy.study.commands._arguments import ProtocolArgument
-from camstudy.study.console import note
 
 _PICTURES = (".png", ".jpg", ".jpeg")
 _OTHER_FILES = (".gif", ".mov", ".webm", ".avi", ".mkv", ".pdf", ".svg")
@@ -81,9 +80,6 @@ def render(
         chosen = shots.select(study, part or [], where or [])
         groups = shots.grouped(study, chosen, compare)
         with offscreen(quality or study.protocol.definition.display.quality) as studio:
-            renderer = studio.renderer
-            if clips and suffix not in _PICTURES and renderer.anisotropy > 1 and renderer.software:
-                note("There is no graphics card here; `--quality medium` is about twice as fast.")
             film = Film(study, studio, Format(pixels, rate, seconds, at, labels))
             if suffix == ".mp4":
                 print(outputs.write_reel(film, groups, out))

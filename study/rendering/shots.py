@@ -38,7 +38,7 @@ class Shot:
 
 @dataclass(frozen=True)
 class Group:
-    """Shots that differ only in one factor."""
+    """Shots that differ only in one factor, if one is named."""
 
     factor: str
     shots: list[Shot]
@@ -79,7 +79,9 @@ def grouped(study: Study, shots: Sequence[Shot], factor: str | None) -> list[Gro
     for part in dict.fromkeys(shot.trial.part for shot in shots):
         own = [shot for shot in shots if shot.trial.part == part]
         names = [factor] if factor else [study.protocol.parts[part].paired, *own[0].levels]
-        choices = [_by(name, own) for name in names if name] or [_by("", own)]
+        choices = [_by(name, own) for name in names if name]
+        if not factor:  # The rows of a conditions file may differ in every column at once.
+            choices.append(_split("", own))
         groups += max(choices, key=_worth)
     return groups
 
@@ -133,11 +135,12 @@ def _by(factor: str, shots: Sequence[Shot]) -> list[Group]:
     for shot in shots:
         others = tuple(item for item in shot.levels.items() if item[0] != factor)
         alike.setdefault(others if factor in shot.levels else shot, []).append(shot)
-    return [
-        Group(factor, members[first : first + MOST_COMPARED])
-        for members in alike.values()
-        for first in range(0, len(members), MOST_COMPARED)
-    ]
+    return [group for members in alike.values() for group in _split(factor, members)]
+
+
+def _split(factor: str, shots: list[Shot]) -> list[Group]:
+    firsts = range(0, len(shots), MOST_COMPARED)
+    return [Group(factor, shots[first : first + MOST_COMPARED]) for first in firsts]
 
 
 def _worth(groups: list[Group]) -> tuple[bool, bool]:
