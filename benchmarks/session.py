@@ -46,7 +46,7 @@ flow:
 
 
 class Timed(SimulatedStation):
-    """Times all between two draws: input, camera, scene and log, and what the scene gives to draw."""
+    """Times all between two draws: input, camera, scene, log, and placing the props."""
 
     def __init__(self, lens, window):
         super().__init__(Observer(1, 1), lens, 144)

@@ -2,11 +2,11 @@
 
 import gc
 import signal
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager
 from importlib import import_module
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from camstudy.participants.recorder import open_session
 from camstudy.study.console import warn
@@ -14,6 +14,9 @@ from camstudy.study.rehearsal import check_endings
 from camstudy.study.session.sitting import sit
 from camstudy.study.station.interface import Station
 from camstudy.study.study import Study
+
+LATE_SHARE = 0.05
+"""The share of late frames past which the experimenter is warned."""
 
 
 class Seat(NamedTuple):
@@ -68,6 +71,17 @@ def sit_at_window(
             for text in recorder.notes:
                 if text not in told:
                     warn(text)
+            _warn_of_late_frames(recorder.events)
+
+
+def _warn_of_late_frames(events: Sequence[Mapping[str, Any]]) -> None:
+    shown = [one for event in events for one in event.get("presentations", ())]
+    late, frames = (sum(one[key] for one in shown) for key in ("late_frames", "n_frames"))
+    if late > LATE_SHARE * frames:
+        warn(
+            f"{late / frames:.0%} of the frames were late, which changes a motion stimulus.\n"
+            "  Run `camstudy doctor` with this protocol before the next participant."
+        )
 
 
 @contextmanager
