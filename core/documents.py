@@ -96,8 +96,10 @@ def _syntax_error(path: Path, text: str, error: MarkedYAMLError) -> UserError:
     remedy = "Check the indentation, brackets and quotes here and on the line above."
     if "\t" in line:
         problem, remedy = "YAML does not allow a tab here", "Replace the tab with spaces."
-    elif "\u00a0" in line:
-        remedy = "Replace the no-break spaces on this line with plain ones."
+    elif any("\u00a0" in near for near in lines[max(mark.line - 1, 0) : mark.line + 1]):
+        remedy = "Replace the no-break spaces here or on the line above with plain ones."
+    elif line.startswith("```"):
+        remedy = "Remove the ``` lines: they belong to the page that this was copied from."
     elif "mapping values are not allowed" in problem:
         remedy = 'Put "quotes" around text that holds a colon, and check the indentation.'
     elif error.context_mark and error.context_mark.line != mark.line:

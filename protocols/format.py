@@ -42,7 +42,7 @@ Branch = Annotated[
 def _known_format(value: Any) -> Any:
     if isinstance(value, int) and value > FORMAT:
         raise mistake(f"this camstudy reads format {FORMAT}, not {value}", "Upgrade camstudy.")
-    return value
+    return FORMAT if value == str(FORMAT) else value
 
 
 class Definition(Params):

@@ -48,7 +48,9 @@ def load_leniently(
 
 def _mended(document: Document, files: Files) -> tuple[Any, bool]:
     """The data with misspelt keys put right, and whatever else is wrong taken out."""
-    if not isinstance(document.data, dict) or document.data.get("format", FORMAT) != FORMAT:
+    if not isinstance(document.data, dict) or str(document.data.get("format", FORMAT)) != str(
+        FORMAT
+    ):
         raise UserErrors([])
     data, whole = {"format": FORMAT, "name": "unnamed"} | copy.deepcopy(document.data), True
     for _ in range(3):

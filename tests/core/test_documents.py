@@ -25,6 +25,8 @@ def test_encodings_and_line_endings(tmp_path, encoding):
         ("a: 1\nb: 2\na: 3\n", r"a.yaml:3: `a` is given twice, first on line 1"),
         ("a:\n\tb: 1\n", r"a.yaml:2: .*tab.*\n.*spaces"),
         ("a: one: two\n", r"a.yaml:1: .*\n.*quotes"),
+        ("a:\u00a01\nb: 2\n", "no-break spaces"),
+        ("```yaml\na: 1\n```\n", "Remove the ``` lines"),
         ("a: &a [*a]\n", "limit"),
     ],
 )
