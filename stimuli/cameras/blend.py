@@ -15,7 +15,6 @@ from camstudy.stimuli.rig.carrier import (
     desired_deg,
     handed_down,
 )
-from camstudy.stimuli.rig.machine import ENGINE_MEASURES
 from camstudy.stimuli.rig.rotations import mixed
 from camstudy.stimuli.scene import Scene
 from camstudy.stimuli.stimulus import Value
@@ -37,7 +36,6 @@ class Blend(Carrier):
     Params = BlendParams
     params: BlendParams
     columns: Mapping[str, str] = AIM_COLUMNS
-    measures = ENGINE_MEASURES
     PLOTS = AIM_PLOTS
 
     def __init__(self, params: BlendParams, scene: Scene, seed: int) -> None:

@@ -22,10 +22,10 @@ if TYPE_CHECKING:
 class OutsideParams(TrackerParams):
     of: CameraSpec | None = Field(None, description="The camera to show; by default `rig`.")
     from_m: Vec3 = Field(
-        (-1.3, -1.5, 0.2),
-        description="Where to watch from: forward, left and up of that camera, as the scene starts.",
+        (-1.6, -1.9, 0.1),
+        description="Where to watch from: forward, left and up of it, as the scene starts.",
     )
-    towards_m: Vec3 = Field((0.2, 0.0, -0.45), description="Where to look, in the same terms.")
+    towards_m: Vec3 = Field((0.25, 0.0, -0.55), description="Where to look, in the same terms.")
     follow_s: float = Field(
         0.5, gt=0, description="It keeps up with slower motion than this, and lets faster show."
     )

@@ -9,7 +9,7 @@ from camstudy.stimuli.controls import Controls
 from camstudy.stimuli.pose import Pose
 from camstudy.stimuli.rig import controller
 from camstudy.stimuli.rig.carrier import AIM_COLUMNS, AIM_PLOTS, Tracker, TrackerParams
-from camstudy.stimuli.rig.machine import ENGINE_MEASURES, Ticks, engine_summary
+from camstudy.stimuli.rig.machine import Ticks, engine_summary
 from camstudy.stimuli.rig.rotations import to_pose
 from camstudy.stimuli.scene import Scene
 from camstudy.stimuli.stimulus import Value
@@ -41,7 +41,6 @@ class Rig(Tracker):
         "slide_y_m": "The sideways slider's travel, to the left.",
         "slide_z_m": "The vertical slider's travel.",
     }
-    measures = ENGINE_MEASURES
     PLOTS = (*AIM_PLOTS, ("Sliders", ("slide_x_m", "slide_y_m", "slide_z_m")))
 
     def __init__(self, params: RigParams, scene: Scene, seed: int) -> None:

@@ -15,7 +15,7 @@ from camstudy.stimuli.camera import CAMERAS, Camera, CameraSpec
 from camstudy.stimuli.controls import Controls
 from camstudy.stimuli.pose import Pose, Vec3, wrap_deg
 from camstudy.stimuli.rig.arena import Arena
-from camstudy.stimuli.rig.machine import EngineName
+from camstudy.stimuli.rig.machine import ENGINE_MEASURES, EngineName
 from camstudy.stimuli.rig.rotations import bearing
 from camstudy.stimuli.rig.target import Target
 from camstudy.stimuli.scene import Scene
@@ -73,6 +73,8 @@ class Visible(Camera):
 class Carrier(Visible):
     """Passes on what the cameras inside it listen to, end at, show and measure."""
 
+    measures = ENGINE_MEASURES
+
     def __init__(self, params: Any, scene: Scene, seed: int, *inside: Spec[Camera]) -> None:
         super().__init__(params, scene, seed)
         self.inside = [spec.build(scene, seed) for spec in inside]
@@ -106,7 +108,7 @@ class Carrier(Visible):
 
     def _merged(self, method: str) -> dict[str, Any]:
         """What a method gives for every camera inside. Where names clash, the first wins."""
-        given = [getattr(camera, method, dict)() for camera in reversed(self.inside)]
+        given: list[Any] = [getattr(camera, method, dict)() for camera in reversed(self.inside)]
         return {name: value for values in given for name, value in values.items()}
 
     def summary(self) -> dict[str, Value]:
@@ -135,7 +137,7 @@ class Carrier(Visible):
 
     def problems(self) -> list[UserError]:
         """What `check` finds wrong with the cameras inside."""
-        return [found for camera in self.inside for found in getattr(camera, "problems", list)()]
+        return [found for camera in self.inside for found in camera.problems()]
 
 
 AIM_COLUMNS = {

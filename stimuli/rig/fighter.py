@@ -34,7 +34,7 @@ def fighter_body(name: str, suit: Color, belt: Color) -> dict[str, list[Mesh]]:
         "head": [
             sphere(0.105, SKIN, 16).scaled(1, 0.9, 1.1),
             sphere(0.108, "#241c18", 16).scaled(1, 0.92, 1).moved(-0.018, 0, 0.028),
-            cylinder(0.108, 0.028, belt, 16).scaled(1.03, 0.93, 1).moved(-0.005, 0, 0.035),
+            cylinder(0.117, 0.026, "#f1eee6", 16).scaled(1.03, 0.9, 1).moved(-0.011, 0, 0.035),
             *(sphere(0.012, "#241c18", 8).moved(0.094, 0.036 * y, 0.01) for _, y in _SIDES),
         ],
         "shadow": [contact_shadow(0.6, 0.5)],

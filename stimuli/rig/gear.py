@@ -10,6 +10,7 @@ from camstudy.stimuli.geometry.shapes import block, box, cylinder, lathe, rod, s
 from camstudy.stimuli.pose import Pose, Vec3
 from camstudy.stimuli.rig.cart import CartConstants, Ride
 from camstudy.stimuli.rig.controller import Stance
+from camstudy.stimuli.rig.form import on_floor
 from camstudy.stimuli.rig.rotations import Quaternion, from_angles, product, rotated, to_pose
 
 Meshes = dict[str, list[Mesh]]
@@ -156,7 +157,6 @@ def cart_posture(cart: CartConstants, ride: Ride, ground_m: Ground) -> Places:
     """The chassis, and each wheel at its travel and angle."""
     chassis = to_pose(ride.position, ride.rotation)
     parts: Places = {"dolly chassis": chassis}
-    highest_m = -math.inf
     for n, (x, y, _) in enumerate(cart.corners_m):
         travel, angle = ride.joints[2 * n : 2 * n + 2]
         hub = _offset(ride.position, ride.rotation, (x, y, travel))
@@ -165,8 +165,10 @@ def cart_posture(cart: CartConstants, ride: Ride, ground_m: Ground) -> Places:
         ends = [(x, inboard, travel), (x, inboard, cart.wheel_radius_m + 0.04)]
         parts[f"dolly wheel {n}"] = to_pose(hub, rolled)
         parts[f"dolly spring {n}"] = between(*(_offset(*ride[:2], end) for end in ends))
-        highest_m = max(highest_m, ground_m(hub[0], hub[1]))
-    floor_m = max(highest_m, ground_m(chassis.x_m, chassis.y_m))
+    # A flat shadow must clear the highest ground under it, or it is cut into.
+    reach_m = [share * (cart.wheelbase_m / 2 + 0.3) for share in (-1, -0.5, 0, 0.5, 1)]
+    under = [on_floor(chassis, (x, y, 0.0)) for x in reach_m for y in reach_m[::2]]
+    floor_m = max(ground_m(x, y) for x, y, _ in under)
     return parts | {"dolly shadow": Pose(chassis.x_m, chassis.y_m, floor_m, chassis.heading_deg)}
 
 

@@ -36,9 +36,9 @@ def plain(texture: Texture, tile_m: float, z_m: float = 0.0, shade: float = 0.2)
 def mountains(radius_m: float, height_m: float, colors: Sequence[Color], seed: str) -> Mesh:
     """A ring of peaks, coloured from foot to summit."""
     around = np.linspace(math.tau, 0, 97)
-    rough = noise(96, 8, 5, seed)
-    rough = np.column_stack([rough, rough[:, :1]])[:18:3]
-    rise = np.array([0.0, 0.22, 0.5, 0.8, 1.0, 0.6])[:, None] * (0.25 + 0.75 * rough) ** 1.3
+    rough = 1 - np.abs(2 * noise(96, 11, 4, seed) - 1)
+    rough = np.column_stack([rough, rough[:, :1]])[:12:2]
+    rise = np.array([0.0, 0.22, 0.5, 0.8, 1.0, 0.6])[:, None] * (0.3 + 0.7 * rough**2.5)
     reach = radius_m * np.linspace(1, 1.45, 6)[:, None]
     grid = np.stack([reach * np.cos(around), reach * np.sin(around), rise * height_m - 1], axis=-1)
     ring = surface(grid)

@@ -37,7 +37,7 @@ from camstudy.stimuli.rig.scenery import (
 )
 
 DAY = Light((-0.5, 0.45, 0.74), (0.52, 0.48, 0.4), (0.64, 0.67, 0.72), (0.46, 0.46, 0.4))
-HAZE = Fog(40.0, 1300.0)
+HAZE = Fog(50.0, 1700.0)
 ALPINE = ("#4d7548", "#5b7460", "#77808a", "#8d939e", "#f4f6f9")
 WHITE, RED = "#f2f0e8", "#b5382c"
 
@@ -61,7 +61,7 @@ def playing_field() -> Model:
     trees = [tree("#3f7d36"), tree("#5d9438"), tree("#4a8a4a"), pine()]
 
     def clear(x: float, y: float) -> bool:
-        return (-18 < x < 40 and abs(y) < 19) or (0 < x < 75 and 14 < abs(y) < 36 and x > 44)
+        return (-18 < x < 40 and abs(y) < 19) or (0 < x < 75 and 0.28 * x < abs(y) < 0.55 * x)
 
     meshes = [
         *goal,
@@ -197,7 +197,7 @@ def forest_track(
         *strewn(
             [rock("#8b8d8c")], 110, (-15, span_m[1] + 20, -16, 16), within(0.6), (0.4, 1.7), 0.9
         ),
-        *strewn(pines, 230, (-35, span_m[1] + 60, -48, 48), within(4.5), (0.7, 1.5), 2.3),
+        *strewn(pines, 170, (-35, span_m[1] + 60, -48, 48), within(4.5), (0.7, 1.5), 2.3),
         _balloon().moved(*balloon_m),
         mountains(480, 190, ALPINE, "forest"),
         *clouds("forest"),

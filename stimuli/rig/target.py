@@ -27,6 +27,10 @@ class Target:
 
     def advance(self, dt_s: float) -> None:
         """Move on by a frame, after the scene has."""
+        # Had it not jumped, it would have gone on as it was going.
+        going = self.now
+        if self.now and self._was and not (self._arena or self.jumps) and self.t_s > self._was_s:
+            going = lerp(self._was, self.now, 1 + dt_s / (self.t_s - self._was_s))
         self._was_s, self._was = self.t_s, self.now
         self.t_s += dt_s
         if arena := self._arena:
@@ -37,7 +41,7 @@ class Target:
         else:
             marks = 0 if self._point else self._scene.marks
             self.now = self._point or self._scene.target_m
-            self.jumps = [(self.t_s, self._was)] if self._was and marks > self._marks else []
+            self.jumps = [(self.t_s, going)] if going and marks > self._marks else []
         self._marks, self._started = marks, True
 
     def at(self, t_s: float) -> Vec3 | None:
@@ -46,6 +50,7 @@ class Target:
             return arena.place(arena.jumps_by(t_s), t_s)
         if t_s >= self.t_s - INSTANT_S:
             return self.now
-        if self.jumps or self._was is None or self.now is None:
+        end = self.jumps[0][1] if self.jumps else self.now
+        if self._was is None or end is None:
             return self._was
-        return lerp(self._was, self.now, (t_s - self._was_s) / (self.t_s - self._was_s))
+        return lerp(self._was, end, (t_s - self._was_s) / (self.t_s - self._was_s))

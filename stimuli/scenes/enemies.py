@@ -112,7 +112,7 @@ class Enemies(Arena):
             "near": robot("#c9362c", "#ffd34d"),
             "far shadow": contact_shadow(1.4),
             "near shadow": contact_shadow(0.7),
-            "marker": cone(0.16, 0.3, "#ffe11a", 4).turned(45, 180).moved(z_m=0.3).unlit(),
+            "marker": cone(0.16, 0.3, "#ff1fc8", 4).turned(45, 180).moved(z_m=0.3).unlit(),
         }
 
     def placements(self) -> Placements:

@@ -38,7 +38,7 @@ class TerrainParams(ArenaParams):
             Ridges(height_m=0.03, length_m=1.3),
             Ridges(height_m=0.015, length_m=2.9, direction_deg=60.0),
         ),
-        description="The waves whose sum is the track's surface. The last rocks the dolly sideways.",
+        description="The waves whose sum is the track. The last rocks the dolly sideways.",
     )
     length_m: float = Field(80.0, gt=0, le=300, description="The track's length.")
     width_m: float = Field(4.0, gt=0, le=20, description="The track's width.")

@@ -1,6 +1,7 @@
 """Playing the tracking cameras, and the scenarios that their check values are defined on."""
 
 import importlib.util
+import math
 
 import numpy as np
 import pytest
@@ -73,3 +74,10 @@ def apart(first, second):
     """The largest distance, in metres, and difference of any angle between two runs."""
     metres = np.linalg.norm([first[name] - second[name] for name in PLACE], axis=0).max()
     return metres, max(abs((first[a] - second[a] + 180) % 360 - 180).max() for a in ANGLES)
+
+
+def step_to(degrees, height_m=1.5):
+    """A scene whose target jumps by an angle at 0.5 s, seen from a mount that stands still."""
+    x, y = 10 * math.cos(math.radians(degrees)), 10 * math.sin(math.radians(degrees))
+    script = [{"at_s": 0, "to_m": [10, 0, 1.5]}, {"at_s": 0.5, "to_m": [x, y, height_m]}]
+    return {"kind": "ball", "speed_m_s": 0, "script": script}
