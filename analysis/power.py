@@ -135,7 +135,9 @@ def _draw(rows: list[Row], planned: int, what: str, null: bool, figure: Any) -> 
         more = f" (the first {_LINES_DRAWN})" if len(lines) > _LINES_DRAWN else ""
         axes.set_title(wrapped(title + more, 80, 2), loc="left")
         axes.set_ylabel(what)
-    grid[-1].set_xlabel("Participants")
+    level = "alpha" if null else f"a power of {CONVENTION}"
+    key = f"Dotted: the planned size, and {level}. Bands: 95% Monte Carlo intervals."
+    grid[-1].set_xlabel(f"Participants\n{key}")
     if len(panels) > len(drawn):
         figure.suptitle(f"The first {len(drawn)} of {len(panels)} families; the table has all")
 

@@ -12,7 +12,6 @@ from camstudy.participants.exclusion import describe_rule
 from camstudy.protocols.crossing import Crossing
 from camstudy.protocols.factors import Factor, text_of
 from camstudy.protocols.format import AnyStep, Order
-from camstudy.protocols.parts import Part
 from camstudy.protocols.protocol import Protocol
 from camstudy.protocols.schedule import cycle
 from camstudy.protocols.steps import Break, Consent, Instructions, Questionnaire, Reveal
@@ -110,7 +109,7 @@ def _step(step: AnyStep) -> str:
     return f"the {'practice' if step.practice else 'part'} “{step.part}”"
 
 
-def _kind(written: Any, part: Part) -> str:
+def _kind(written: Any) -> str:
     """A scene or camera: its kind, and the parameters that the protocol sets."""
     if isinstance(written, dict):
         fixed = [
@@ -118,9 +117,9 @@ def _kind(written: Any, part: Part) -> str:
             for name, value in written.items()
             if name != "kind" and not isinstance(value, dict | list) and "$" not in str(value)
         ]
-        return _kind(written.get("kind"), part) + (f" ({', '.join(fixed)})" if fixed else "")
+        return _kind(written.get("kind")) + (f" ({', '.join(fixed)})" if fixed else "")
     text = str(written)
-    return f"set by {text.strip('${}').split('.')[0]}" if text.startswith("$") else f"“{text}”"
+    return "given by the condition" if text.startswith("$") else f"“{text}”"
 
 
 def _part(protocol: Protocol, crossing: Crossing) -> Iterator[str]:
@@ -139,7 +138,7 @@ def _part(protocol: Protocol, crossing: Crossing) -> Iterator[str]:
         answers = f" ({_listed(shown)})" if isinstance(shown, list) else ""
         ending = "" if prompt.rstrip()[-1:] in ".?!" and not answers else "."
         yield f"The prompt is “{' '.join(prompt.split())}”{answers}{ending}"
-    yield f"The scene is {_kind(part.scene, part)} and the camera is {_kind(part.camera, part)}."
+    yield f"The scene is {_kind(part.scene)} and the camera is {_kind(part.camera)}."
     limits = part.until.items() if isinstance(part.until, dict) else ()
     if ends := [f"{text_of(v)} {k.split('_')[-1]}" for k, v in limits if "$" not in str(v)]:
         yield f"A presentation ends after {' or '.join(ends)}."
@@ -147,7 +146,8 @@ def _part(protocol: Protocol, crossing: Crossing) -> Iterator[str]:
     conditions = " or ".join(map(str, sorted(sizes)))
     times = {1: "once", 2: "twice"}.get(part.repeats, f"{part.repeats} times")
     within = " within each block" if part.blocked else ""
-    last = f", and then {counted(len(part.then), 'fixed trial')}" if part.then else ""
+    closing = joined([_listed(list(levels.values())) for levels in part.then])
+    last = f", and then {closing}" if part.then else ""
     if sizes == {1}:
         yield f"There {'is' if trials == '1 trial' else 'are'} {trials}."
     else:

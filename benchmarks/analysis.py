@@ -1,5 +1,6 @@
 """How the time and the peak memory of `camstudy analyze` grow from 24 participants to 240."""
 
+import json
 import os
 import shutil
 import subprocess
@@ -8,11 +9,13 @@ import tempfile
 import time
 from pathlib import Path
 
+from camstudy.core.files import write_atomic
+from camstudy.participants.sessions import JOURNAL
 from camstudy.study.console import print_table
 
 CAMSTUDY = [sys.executable, "-m", "camstudy"]
 STUDIES = ("speed-factor", "story-viewing")
-"""The one with the most trials, and the one whose analyses read the most frames."""
+"""One of many trials, and one whose analyses read the frames."""
 FEW, MANY = 24, 240
 
 Row = tuple[str, str, str, bool]
@@ -30,16 +33,31 @@ def analyze(data: Path, out: Path) -> tuple[float, float]:
     return time.perf_counter() - start, usage.ru_maxrss * bytes_in_unit / 1e6
 
 
+def multiply(sessions: Path) -> None:
+    """Copy the sessions under new IDs and slots: quicker than simulating, and as much to read."""
+    originals = sorted(sessions.iterdir())
+    for number in range(FEW + 1, MANY + 1):
+        name = f"sim{number}"
+        copy = shutil.copytree(
+            originals[(number - 1) % FEW], sessions / name, copy_function=os.link
+        )
+        changes = {"session": {"participant": name, "uid": name}, "slot": {"slot": number}}
+        events = map(json.loads, (copy / JOURNAL).read_bytes().splitlines())
+        lines = (json.dumps(event | changes.get(event["event"], {})) + "\n" for event in events)
+        write_atomic(copy / JOURNAL, "".join(lines))
+
+
 def growth(name: str, folder: Path) -> list[Row]:
-    """The rows of one study. The smaller sample is the first part of the larger."""
+    """The rows of one study."""
     data = folder / "data"
-    command = [*CAMSTUDY, "simulate", name, "--participants", str(MANY), "--data", str(data)]
+    command = [*CAMSTUDY, "simulate", name, "--participants", str(FEW), "--data", str(data)]
     subprocess.run(command, check=True, capture_output=True)
+    # The first run fills the font cache and the disk cache, which would flatter the ratio.
+    few_s, few_mb = min(analyze(data, folder / "few") for _ in range(2))
+    multiply(data / "sessions" / "simulated")
     many_s, many_mb = analyze(data, folder / "many")
-    for session in (data / "sessions" / "simulated").glob("sim*"):
-        if int(session.name.removeprefix("sim")) > FEW:
-            shutil.rmtree(session)
-    few_s, few_mb = analyze(data, folder / "few")
+    if (folder / "many" / "participants.csv").read_text("utf-8").count(",finished,") != MANY:
+        raise RuntimeError(f"not all {MANY} sessions were analysed")
     return [
         (
             f"`analyze` {name}, {FEW} to {MANY} participants: time",

@@ -4,6 +4,7 @@ import statistics
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import groupby
 
 from camstudy.analysis.dataset import HASH_DIGITS, Dataset, Sheet
 from camstudy.analysis.display import counted, joined, number
@@ -166,6 +167,13 @@ def _numbers(item: AnyItem, given: list[object]) -> list[Row]:
     return [{"answer": told, "n": len(values), "mean": mean, "sd": sd, "min": low, "max": high}]
 
 
+def _spans(numbers: list[int]) -> str:
+    """``2, 5 to 9 and 12``."""
+    runs = [[n for _, n in run] for _, run in groupby(enumerate(numbers), lambda x: x[1] - x[0])]
+    spans = ([f"{run[0]} to {run[-1]}"] if run[2:] else map(str, run) for run in runs)
+    return joined([text for span in spans for text in span])
+
+
 def _trial_counts(dataset: Dataset) -> Iterator[str]:
     """How many trials of each part the participants have, which dropped voids make unequal."""
     for part in dataset.protocol.parts:
@@ -197,13 +205,13 @@ def balance(dataset: Dataset, sessions: Sequence[Session]) -> Result:
         if other == name
     ]
     filled = {session.slot for session in analysed}
-    empty = [str(slot) for slot in range(1, protocol.slots + 1) if slot not in filled]
+    empty = [slot for slot in range(1, protocol.slots + 1) if slot not in filled]
     result = Result(
         statements=[f"{text[0].upper()}{text[1:]}." for text in doubled(list(sessions))]
     )
     taken = f"{protocol.slots - len(empty)} of the {counted(protocol.slots, 'planned slot')}"
     result.sentences.append(
-        f"The analysed participants fill {taken}" + (f"; not {joined(empty)}." if empty else ".")
+        f"The analysed participants fill {taken}" + (f"; not {_spans(empty)}." if empty else ".")
     )
     if extra := sum(slot is not None and slot > protocol.slots for slot in filled):
         result.sentences.append(f"Another {extra} had slots beyond the plan.")
