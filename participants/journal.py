@@ -12,6 +12,8 @@ from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any
 
+from pydantic_core import from_json
+
 from camstudy.core.errors import UserError
 from camstudy.core.files import read_bytes, sync_folder, write_atomic
 
@@ -122,13 +124,19 @@ def _is_torn(line: bytes) -> bool:
     return True
 
 
-def _event(line: bytes) -> Event:
+def _parse(line: bytes) -> Any:
+    with suppress(ValueError):
+        return from_json(line)  # Nearly three times as fast, but it refuses a lone surrogate.
     try:
-        event = json.loads(line.decode("utf-8"))
+        return json.loads(line.decode("utf-8"))
     except UnicodeDecodeError:
         raise ValueError("it is not UTF-8 text") from None
     except (ValueError, RecursionError):
         raise ValueError("it is not one complete JSON object") from None
+
+
+def _event(line: bytes) -> Event:
+    event = _parse(line)
     if not isinstance(event, dict) or not isinstance(event.get("event"), str):
         raise ValueError("it names no `event`")
     for name, kind in ({"time": str} | _NEEDS.get(event["event"], {})).items():

@@ -71,6 +71,12 @@ def test_lines_are_strict_json_whatever_a_task_gives():
     assert json.loads(line.decode()) == {"event": "x", "a": 0.5, "b": [None, [0, 1]], "c": "\udc80"}
 
 
+def test_any_number_and_any_text_are_read_back_exactly(tmp_path):
+    numbers = np.random.default_rng(1).integers(0, 0x7FF << 52, 5000).view(float).tolist()
+    events = [{"event": "x", "v": [*numbers, 5e-324, 2**70]}, {"event": "x", "v": "\udc80"}]
+    assert read(tmp_path, b"".join(map(encode, events))).whole() == events
+
+
 def test_a_write_that_fails_half_way_leaves_the_journal_as_it_was(tmp_path, monkeypatch):
     path, write = read(tmp_path, WHOLE).path, os.write
 

@@ -1,6 +1,7 @@
 import shutil
 
 import pytest
+from PIL import Image
 
 from camstudy.core.errors import UserError
 from camstudy.participants.folder import DataFolder
@@ -58,3 +59,24 @@ def test_each_version_keeps_its_own_files_and_a_change_to_one_is_found(tmp_path)
     first.path.write_text(first.path.read_text().replace("slots: 4", "slots: 5"))
     with pytest.raises(UserError, match="no longer the one that was run"):
         first.load()
+
+
+def test_a_session_on_a_textured_model_from_another_folder_replays_elsewhere(tmp_path, cli):
+    art, home = tmp_path / "machine/art", tmp_path / "machine/study"
+    for folder in (art / "maps", home):
+        folder.mkdir(parents=True)
+    Image.new("RGB", (2, 2), "red").save(art / "maps/floor.png")
+    (art / "room.mtl").write_text("newmtl floor\nmap_Kd maps/floor.png\n")
+    (art / "room.obj").write_text(
+        "mtllib room.mtl\nv -9 0 -9\nv 0 0 9\nv 9 0 -9\nvt 0 0\nusemtl floor\nf 1/1 2/1 3/1\n"
+    )
+    (home / "p.yaml").write_text(
+        "format: 1\nname: p\nflow:\n- part: a\n  task: rate\n  scene: {kind: model, file: $file}\n"
+        f"  factors: {{file: [../art/room.obj, '{(art / 'room.obj').as_posix()}']}}\n"
+        "  until: {time_s: 0.1}\n  ask: {items: [{id: fun, prompt: Fun}]}\n"
+    )
+    assert cli("simulate", home / "p.yaml", "--participants=1", "--data", home / "data").code == 0
+    moved = shutil.move(home / "data", tmp_path / "another")
+    shutil.rmtree(tmp_path / "machine")
+    assert len(list(moved.rglob("floor.png"))) == 2
+    assert cli("replay", moved, "sim01", "--verify").code == 0
