@@ -2,9 +2,9 @@
 
 import hashlib
 import json
+from importlib import metadata
 from typing import Any
 
-import camstudy
 from camstudy.core.errors import UserError
 from camstudy.participants.folder import DataFolder
 from camstudy.participants.journal import add_events, now, read_journal
@@ -58,7 +58,7 @@ def _entry(snapshot: Snapshot, entries: list[Entry], amendment: str | None) -> d
         "reason": (amendment or "").strip(),
         "changed": changed,
         "pieces": pieces,
-        "camstudy": camstudy.__version__,
+        "camstudy": metadata.version("camstudy"),
     }
 
 
