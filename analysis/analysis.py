@@ -8,7 +8,7 @@ from pydantic.fields import FieldInfo
 
 from camstudy.analysis.data import Data, level_text
 from camstudy.analysis.published import Published, stand_beside
-from camstudy.analysis.results import Result
+from camstudy.analysis.results import LeftOut, Result
 from camstudy.core import params as declared
 from camstudy.core.documents import Where
 from camstudy.core.errors import suggest
@@ -88,7 +88,7 @@ class Analysis(Kind):
 
     def describe(self) -> str:
         """The planned test in one sentence, for a methods section or a preregistration."""
-        return " ".join((type(self).__doc__ or self.kind).strip().split("\n\n")[0].split())
+        return self.summary_line()
 
     def columns(self) -> dict[Where, str]:
         """The columns that this entry needs, each under the keys of the parameter that names it."""
@@ -145,7 +145,10 @@ class Analysis(Kind):
             for column, level in self.named_levels().values()
             if level not in data.order(column)
         ]
+        everybody = data.participants
         data = data.where(getattr(self.params, "where", {}))
+        kept = set(data.participants)
+        gone = [LeftOut(x, f"no row where {self._kept()}") for x in everybody if x not in kept]
         used = [column for keys, column in columns.items() if keys[0] not in ("where", "levels")]
         blanks = data.blanks(c for c in (data.subject, *used) if c not in self.optional_columns())
         data = data.complete([data.subject])
@@ -155,10 +158,10 @@ class Analysis(Kind):
         result.tables = [table for table in result.tables if table.rows]
         result.statements[:0] = statements if result.tables else [*statements, *_or_none(result)]
         for table in result.tables:
-            table.left_out = list(dict.fromkeys([*data.left_out, *blanks, *table.left_out]))
+            table.left_out = list(dict.fromkeys([*data.left_out, *gone, *blanks, *table.left_out]))
             table.labels = {**data.labels, **table.labels}
-            if kept := self._kept():
-                table.notes = [*table.notes, f"Only rows where {kept}."]
+            if limit := self._kept():
+                table.notes = [*table.notes, f"Only rows where {limit}."]
         return result
 
     def _factors(self) -> list[str]:

@@ -200,8 +200,11 @@ class Data:
         for column, level in keys.items():
             text = self.label(column, level)
             shared = any(c != column and self.has(c) and level in self.order(c) for c in keys)
-            bare = shared or _number(text) is not None or text in _TRUTH
-            parts.append(f"{column_text(column)} {text}".strip() if bare else text)
+            if shared or text in _TRUTH:
+                text = f"{column_text(column)} = {text}"
+            elif _number(text) is not None:
+                text = f"{column_text(column)} {text}".strip()
+            parts.append(text)
         return ", ".join(parts)
 
     def numbers(self, column: str) -> Floats:
@@ -276,6 +279,7 @@ class Data:
         names = [*self.order(self.subject), "unknown"]
         for column in dict.fromkeys(columns):
             whose = self.codes(self.subject)[self.codes(column) < 0]
+            whose = whose if column == self.subject else whose[whose >= 0]
             for code, rows in zip(*np.unique(whose, return_counts=True), strict=True):
                 found.append(LeftOut(names[code], f"no {column}", int(rows)))
         return found

@@ -1,6 +1,6 @@
 """One-sample t-tests of participants' scores, cell by cell."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 
 from camstudy.analysis.common.families import Tests, family_name, relation, t_phrase
 from camstudy.analysis.common.parameters import FamilyParams
@@ -22,12 +22,12 @@ def against_chance(
     proportion: bool,
     sd: Spread = "sample",
     pair: tuple[str, dict[str, Keys]] | None = None,
-    what: str = "",
+    what: tuple[str, Callable[[Row], str]] | None = None,
 ) -> Result:
     """The tests and their figure.
 
-    ``pair`` names a factor to be shown as its members, ``a`` and ``b``. ``what`` is the score in
-    running text, where the column's name would not say.
+    ``pair`` names a factor to be shown as its members, ``a`` and ``b``. ``what`` names the score
+    on an axis and in a row's sentence, where the column's name would not say what it is.
     """
     several = len(measures) > 1
     tests = Tests(data, params.correction, params.alpha)
@@ -44,7 +44,7 @@ def against_chance(
 
     def wording(row: Row, p: str) -> str:
         how = relation(row, row["t"], params.tail, ("above", "below"))
-        score = what or ("the mean" if several else f"the {measure(row['value'])}")
+        score = "the mean" if several else f"the {what[1](row) if what else measure(row['value'])}"
         numbers = mean_and_sd(row["mean"], row["sd"])
         return f"{score} ({numbers}) was {how} {number(chance)}, {t_phrase(row, p)}"
 
@@ -58,7 +58,7 @@ def against_chance(
         hidden=("chance",) if several else ("chance", "value"),
         labels={"value": {value: heading(value) for value in measures}},
     )
-    named = {what.removeprefix("the "): next(iter(measures.values()))} if what else None
+    named = {what[0]: next(iter(measures.values()))} if what else None
     varied = any(len(cell) > len(params.by) for s in measures.values() for cell in s.cells)
     apart = params.by if varied else ()
     shown = named or axis_labels(measures)

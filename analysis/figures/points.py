@@ -72,6 +72,8 @@ def _draw(
 ) -> None:
     narrowest_in = 3.2 if len(found) == 1 and _widest(found) > 1 else 2.1
     width_in = float(np.clip(0.6 + 0.55 * _widest(found), narrowest_in, 6.2))
+    if len(found) > 2 and _widest(found) <= 7:
+        width_in = min(width_in, 3.3)
     one_measure = len({panel.measure for panel in found}) == 1
     axes = panels(figure, len(found), (width_in, 2.6), sharey=one_measure)
     legend: dict[str, Any] = {}

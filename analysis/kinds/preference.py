@@ -47,7 +47,7 @@ class Preference(Analysis):
         data, column, members = pairs.as_factor(data)
         chose_a = np.where(pairs.first < pairs.second, firsts, trials - firsts)
         scores = {"share": data.scores(chose_a, (*params.by, column), trials)}
-        what = "the share for the first named"
+        what = "share for the first named", lambda row: f"share for {pairs.labels[row['a']]}"
         result = against_chance(
             data, params, scores, 0.5, proportion=True, pair=(column, members), what=what
         )

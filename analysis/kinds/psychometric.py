@@ -34,6 +34,10 @@ class PsychometricParams(CellParams):
         0.0, description="The floor: 0.5 for accuracy with two alternatives, `1/3` with three."
     )
     lapse: float = Field(0.0, ge=0, lt=1, description="The ceiling is one less this fixed rate.")
+    slope: float | None = Field(
+        None,
+        description="Fix the slope, per unit of the (log) level. It steadies a short staircase.",
+    )
     log: bool = Field(False, description="Fit to the base-10 logarithm of the level.")
     criterion: float | None = Field(
         None,
@@ -42,6 +46,8 @@ class PsychometricParams(CellParams):
 
     @model_validator(mode="after")
     def _in_range(self) -> Self:
+        if self.slope == 0:
+            raise mistake("a slope of 0 has no threshold", "Give another, or leave it out.")
         if not self.guess < self.target < 1 - self.lapse:
             raise mistake(
                 "the criterion must lie above the floor and below the ceiling",
@@ -84,7 +90,7 @@ class Psychometric(Analysis):
         params = self.params
         return (
             f"Maximum-likelihood {params.link} function (floor {params.guess:.4g}, "
-            f"ceiling {1 - params.lapse:.4g})"
+            f"ceiling {1 - params.lapse:.4g}{f', slope {params.slope:g}' if params.slope else ''})"
         )
 
     def run(self, data: Data) -> Result:
@@ -112,10 +118,10 @@ class Psychometric(Analysis):
             group = summary(np.array(found))
             rows["thresholds"].append(keyed(keys, self._group_row(group)))
             if len(found) < len(each):
-                reason = f"{len(each) - len(found)} of {len(each)} participants have no threshold"
-                reasons.setdefault(f"{reason} that counts, which may bias the mean", []).append(
-                    place
+                reason = (
+                    f"no usable threshold for {len(each) - len(found)} of {len(each)} participants"
                 )
+                reasons.setdefault(f"{reason}, which may bias the mean", []).append(place)
             if group["ci_low"] is None:
                 why = too_few(len(found)) if len(found) < 2 else "all thresholds are equal"
                 reasons.setdefault(f"the mean threshold has no interval: {why}", []).append(place)
@@ -153,7 +159,7 @@ class Psychometric(Analysis):
 
     def _fit(self, data: Data) -> _Fitted:
         params = self.params
-        shape = Shape(params.link, params.guess, params.lapse)
+        shape = Shape(params.link, params.guess, params.lapse, params.slope)
         levels, successes, trials = self._tally(data)
         row: Row = {"trials": int(trials.sum())} | dict.fromkeys(_COLUMNS)
         try:
@@ -171,6 +177,8 @@ class Psychometric(Analysis):
             row["jnd"] = row["x75"] - row["x50"]
         row["intercept"], row["slope"] = fit.estimates
         row["intercept_se"], row["slope_se"] = np.sqrt(np.diag(fit.covariance))
+        if params.slope:
+            row["slope_se"] = None
         row["log_likelihood"] = fit.log_likelihood
         inside = levels[0] <= threshold <= levels[-1]
         return _Fitted(

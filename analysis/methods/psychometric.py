@@ -20,6 +20,7 @@ class Shape:
     link: Link = "probit"
     guess: float = 0.0
     lapse: float = 0.0
+    slope: float | None = None
 
     @property
     def span(self) -> float:
@@ -51,6 +52,8 @@ def fit_function(levels: Floats, successes: Floats, trials: Floats, shape: Shape
         raise NoFit("a curve needs at least two levels")
     if successes.sum() in (0, trials.sum()):
         raise NoFit("every response is the same (floor or ceiling)")
+    if shape.slope is not None:
+        return _fit_position(levels, successes, trials, shape, shape.slope)
     centre, spread = levels.mean(), levels.std()
     design = np.column_stack([np.ones(len(levels)), (levels - centre) / spread])
     separated = NoFit(
@@ -61,7 +64,10 @@ def fit_function(levels: Floats, successes: Floats, trials: Floats, shape: Shape
         likelihood = -_cost(estimates, design, successes, trials, shape)[0]
         if likelihood <= _best_step(successes, trials, shape) + 1e-6:
             raise separated
-        fit = Fit(estimates, _covariance(estimates, design, trials, shape), likelihood)
+        information = _information(estimates, design, trials, shape)
+        if np.linalg.cond(information) > 1e12:
+            raise NoFit("too few levels lie between floor and ceiling to give a slope")
+        fit = Fit(estimates, np.linalg.inv(information).astype(float), likelihood)
     else:
         hits, misses = levels[successes > 0], levels[successes < trials]
         if hits.min() >= misses.max() or misses.min() >= hits.max():
@@ -71,6 +77,30 @@ def fit_function(levels: Floats, successes: Floats, trials: Floats, shape: Shape
         raise NoFit("the responses do not change with the level")
     unscale = np.array([[1, -centre / spread], [0, 1 / spread]])
     return Fit(unscale @ fit.estimates, unscale @ fit.covariance @ unscale.T, fit.log_likelihood)
+
+
+def _fit_position(
+    levels: Floats, successes: Floats, trials: Floats, shape: Shape, slope: float
+) -> Fit:
+    """Only the intercept is free, so it can be found along a line."""
+    from scipy.optimize import minimize_scalar
+
+    design = np.column_stack([np.ones(len(levels)), levels])
+
+    def cost(intercept: float) -> float:
+        return _cost(np.array([intercept, slope]), design, successes, trials, shape)[0]
+
+    grid = np.linspace((-slope * levels).min() - 20, (-slope * levels).max() + 20, 201)
+    costs = [cost(intercept) for intercept in grid]
+    best = int(np.argmin(costs))
+    if min(costs[0], costs[-1]) <= costs[best] + 1e-6:
+        raise NoFit("the responses stay at the floor or at the ceiling")
+    found = minimize_scalar(cost, bounds=grid[[best - 1, best + 1]], options={"xatol": 1e-10})
+    estimates = np.array([found.x, slope])
+    information = _information(estimates, design, trials, shape)[0, 0]
+    if information < 1e-9:
+        raise NoFit("no level lies between floor and ceiling at this slope")
+    return Fit(estimates, np.diag([1 / information, 0.0]), -float(found.fun))
 
 
 def _best_step(successes: Floats, trials: Floats, shape: Shape) -> float:
@@ -114,11 +144,8 @@ def _maximise(design: Floats, successes: Floats, trials: Floats, shape: Shape) -
     return np.asarray(min(climbs, key=lambda climb: float(climb.fun)).x)
 
 
-def _covariance(estimates: Floats, design: Floats, trials: Floats, shape: Shape) -> Floats:
+def _information(estimates: Floats, design: Floats, trials: Floats, shape: Shape) -> Floats:
     predictor = design @ estimates
     p = np.clip(shape.probability(predictor), _EDGE, 1 - _EDGE)
     weights = trials * (shape.span * binary.density(shape.link, predictor)) ** 2 / (p * (1 - p))
-    information = design.T @ (design * weights[:, None])
-    if np.linalg.cond(information) > 1e12:
-        raise NoFit("too few levels lie between floor and ceiling to give a slope")
-    return np.asarray(np.linalg.inv(information), dtype=float)
+    return np.asarray(design.T @ (design * weights[:, None]))

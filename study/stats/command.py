@@ -38,8 +38,7 @@ def _plugins(words: Words) -> list[Path]:
 
 def _list_kinds() -> None:
     print("Usage: camstudy stats KIND FILE [OPTIONS]; `camstudy stats KIND --help` lists them.\n")
-    about = {name: (ANALYSES.get(name).__doc__ or "").split("\n\n")[0] for name in ANALYSES.names()}
-    print_table(["KIND", ""], [(name, " ".join(text.split())) for name, text in about.items()])
+    print_table(["KIND", ""], [(x, ANALYSES.get(x).summary_line()) for x in ANALYSES.names()])
 
 
 def _analyse(cls: type[Analysis], words: Words) -> None:

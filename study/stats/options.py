@@ -186,8 +186,9 @@ def _form(name: str, info: FieldInfo) -> str:
         return _FORMS[name]
     if names_columns(info):
         return "COL..." if get_origin(info.annotation) is tuple else "COL"
-    if get_origin(info.annotation) is Literal:
-        return "|".join(map(str, get_args(info.annotation)))
+    for option in (info.annotation, *get_args(info.annotation)):
+        if get_origin(option) is Literal:
+            return "|".join(map(str, get_args(option)))
     if info.annotation is bool:
         return f"/ {flag(f'no_{name}')}"
     return "TEXT" if str in (info.annotation, *get_args(info.annotation)) else "N"

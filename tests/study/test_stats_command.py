@@ -167,4 +167,5 @@ def test_real_psychopy_output(cli):
     frame = pd.read_csv(path)
     result = stats(cli, "descriptives", path, "--subject ID --value resp.rt")
     assert rows(result, "means")[0]["mean"] == pytest.approx(frame["resp.rt"].mean())
-    assert result["tables"]["means"]["left_out"][0]["rows"] == frame["resp.rt"].isna().sum()
+    left_out = result["tables"]["means"]["left_out"]
+    assert sum(one["rows"] for one in left_out) == frame["resp.rt"].isna().sum()

@@ -118,6 +118,12 @@ def test_nobody_is_missed_from_another_groups_cells():
     assert result.tables[0].footnote()[-1] == "Nobody was left out."
 
 
+def test_whoever_has_no_row_left_after_where_is_named():
+    frame = TRIALS.assign(correct=TRIALS.correct * (TRIALS.participant != "p04"))
+    result = run({"kind": "descriptives", "value": "level", "where": {"correct": 1}}, frame)
+    assert result.tables[0].footnote()[-1] == "Left out: p04, no row where correct is 1."
+
+
 def test_ceiling_is_called_ceiling():
     result = run({"kind": "accuracy"}, TRIALS.assign(correct=1))
     assert result.statements == [
@@ -189,6 +195,14 @@ def test_a_step_has_no_psychometric_slope(cli, tmp_path, guess, correct):
     (left_out,) = result["tables"]["thresholds"]["left_out"]
     assert left_out["participant"] == "step" and "separation" in left_out["reason"]
     assert rows(result, "thresholds")[0]["n"] == 1
+
+
+def test_a_fixed_slope_gives_a_step_its_threshold(cli, tmp_path):
+    lines = [("step", level, k, 10) for level, k in enumerate([0, 0, 10, 10])]
+    lines += [("guesser", level, 0, 10) for level in range(4)]
+    path = table_file(tmp_path, "participant,level,correct,trials", lines)
+    result = stats(cli, "psychometric", path, "--level level --trials trials --slope 2")
+    assert [row["threshold"] for row in rows(result, "participants")] == [None, pytest.approx(1.5)]
 
 
 @pytest.mark.parametrize(

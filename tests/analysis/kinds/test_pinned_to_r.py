@@ -47,6 +47,7 @@ CASES = [
     ("presses", "detection", "trials", DETECT, "presses"),
     ("psychometric", "psychometric", "trials", "--level level --link logit", "participants"),
     ("psychometric_floor", "psychometric", "trials", FLOOR, "pooled"),
+    ("psychometric_slope", "psychometric", "trials", f"{FLOOR} --slope 2", "pooled"),
     ("psychometric_each", "psychometric", "trials", FLOOR, "participants"),
     ("psychometric_group", "psychometric", "trials", FLOOR, "thresholds"),
     ("psychometric_lapse", "psychometric", "trials",
