@@ -181,7 +181,7 @@ class Dataset:
         rows, meanings = self.rows[name], self.meanings(name)
         columns = {column: [row.get(column) for row in rows] for column in self.columns(name)}
         items = {key: _item(item) for key, item in meanings.items.items()}
-        for column, (source, item) in personal_items(self.protocol).items():
+        for column, (source, item) in personal_items(self.protocol, name).items():
             if column not in columns:
                 answers = {row["participant"]: row.get(column) for row in self.rows[source]}
                 columns[column] = [answers.get(one) for one in columns["participant"]]

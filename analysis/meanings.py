@@ -54,14 +54,16 @@ def asked_once(protocol: Protocol) -> list[str]:
     return [name for name in protocol.questionnaires if protocol.about(name) is None]
 
 
-@lru_cache(maxsize=16)
-def personal_items(protocol: Protocol) -> dict[str, tuple[str, AnyItem]]:
-    """The closed questions asked once, such as age, which every table can use as a column."""
-    asked = [
-        (name, i) for name in asked_once(protocol) for i in protocol.questionnaires[name].items
-    ]
+@lru_cache(maxsize=64)
+def personal_items(protocol: Protocol, table: str) -> dict[str, tuple[str, AnyItem]]:
+    """The closed questions asked once, such as age, which a table can use as further columns.
+
+    A name that two questions share, or that one of the table's factors has, is not among them.
+    """
+    asked = [(q, item) for q in asked_once(protocol) for item in protocol.questionnaires[q].items]
     uses = Counter(item.id for _, item in asked)
-    return {i.id: (name, i) for name, i in asked if uses[i.id] == 1 and not isinstance(i, Text)}
+    uses.update(list(protocol.parts[table].factors) if table in protocol.parts else [])
+    return {i.id: (q, i) for q, i in asked if uses[i.id] == 1 and not isinstance(i, Text)}
 
 
 @lru_cache(maxsize=64)

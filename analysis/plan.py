@@ -69,9 +69,9 @@ class Planned:
         try:
             return self.analysis.apply(data)
         except UserError as error:
-            first = each(error)[0]
-            message = f"{first.place}: {first.message}" if first.place else first.message
-            raise UserError(message, place=self.entry.place(), remedy=first.remedy) from None
+            one = each(error)[0]
+            message = f"{one.place}: {one.message}" if one.place else one.message
+            raise UserError(message, place=self.entry.place(), remedy=one.remedy) from None
         except Exception as error:
             raise failure(self.entry, error) from error
 
@@ -121,7 +121,7 @@ def prepare(entry: Entry, protocol: Protocol, names: Collection[str] = ()) -> Pl
     parts = [name for name in names if name not in protocol.questionnaires] or list(names)
     if part is None and len(parts) == 1:
         part = parts[0]
-    if part in names:
+    if part is not None and part in names:
         return Planned(entry, analysis, part)
     if part is None:
         message, remedy = "this does not say which part to analyse", "Add `part: NAME`."
@@ -163,7 +163,7 @@ def missing_columns(
         known += [*TRIAL_PLACE, *TRIAL_TIMING]
     elif protocol.about(name):
         known += ANSWER_PLACE
-    known += [*WHO, *ORIGIN, *personal_items(protocol)]
+    known += [*WHO, *ORIGIN, *personal_items(protocol, name)]
     for keys, column in planned.analysis.columns().items():
         if column not in known:
             remedy = suggest(column, known)

@@ -64,7 +64,8 @@ def _answers(events: Sequence[Event]) -> list[Event]:
 
 
 def _about(event: Event) -> Row:
-    return {name: event[name] for name in ANSWER_PLACE if name in event} | event.get("levels", {})
+    place = {name: event[name] for name in ANSWER_PLACE if name in event}
+    return {**place, **event.get("levels", {})}
 
 
 def answer_rows(events: Sequence[Event], who: Mapping[str, Any]) -> list[Row]:

@@ -9,16 +9,15 @@ import tempfile
 import time
 from pathlib import Path
 
+from _common import Row, report
+
 from camstudy.core.files import write_atomic
 from camstudy.participants.sessions import JOURNAL
-from camstudy.study.console import print_table
 
 CAMSTUDY = [sys.executable, "-m", "camstudy"]
 STUDIES = ("speed-factor", "story-viewing")
 """One of many trials, and one whose analyses read the frames."""
 FEW, MANY = 24, 240
-
-Row = tuple[str, str, str, bool]
 
 
 def analyze(data: Path, out: Path) -> tuple[float, float]:
@@ -84,4 +83,4 @@ def measure(quick: bool = False) -> list[Row]:
 
 
 if __name__ == "__main__":
-    print_table(["measure", "target", "measured", "met"], measure("--quick" in sys.argv))
+    report(measure("--quick" in sys.argv))

@@ -11,17 +11,17 @@ import math
 import sys
 from collections.abc import Iterator, Sequence
 
+from _common import Row, report
+
 from camstudy.analysis.power import ANY_TEST
 from camstudy.protocols.shipped import shipped
 from camstudy.study.checking import open_study
-from camstudy.study.console import note, print_table
+from camstudy.study.console import note
 from camstudy.study.power import analyses_with_tests, simulate_studies
 
 STUDIES = 2_000
 QUICK_STUDIES = 20
 SEED = 1
-
-Row = tuple[str, str, str, bool]
 
 
 def families(name: str, studies: int) -> Iterator[Row]:
@@ -53,5 +53,5 @@ def measure(quick: bool = False, names: Sequence[str] = ()) -> list[Row]:
 
 if __name__ == "__main__":
     rows = measure("--quick" in sys.argv, [name for name in sys.argv[1:] if name != "--quick"])
-    print_table(["measure", "target", "measured", "met"], rows)
+    report(rows)
     sys.exit(not all(met for *_, met in rows))

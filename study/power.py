@@ -13,8 +13,9 @@ from camstudy.core.errors import UserError
 from camstudy.core.stream import Stream
 from camstudy.protocols.protocol import Protocol
 from camstudy.protocols.schedule import cycle, groups_of
-from camstudy.study.checking import Study, open_study
+from camstudy.study.checking import open_study
 from camstudy.study.simulation.trials import simulate_events
+from camstudy.study.study import Study
 
 LIMIT_PARTICIPANTS = 2_000
 _SIZES = 6

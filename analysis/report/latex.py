@@ -4,8 +4,13 @@ import unicodedata
 
 from camstudy.analysis.results import Table
 
-_WIDE_CHARACTERS = 36
-"""A text column with a longer cell than this wraps."""
+_WIDE_CHARACTERS = 40
+"""A longer cell wraps."""
+_PAGE_ROWS = 36
+_SHRUNK = (
+    r"\ifdefined\resizebox\ifdim\wd0>\linewidth"
+    r"\sbox0{\resizebox{\linewidth}{!}{\usebox0}}\fi\fi"
+)
 
 _GREEK = {
     letter: unicodedata.name(letter).split()[-1].lower().replace("lamda", "lambda")
@@ -44,7 +49,7 @@ def _character(character: str) -> str:
         return _ESCAPES[character]
     if not character.isprintable():
         return ""
-    base, *accents = unicodedata.normalize("NFD", character)
+    base, *accents = list(unicodedata.normalize("NFD", character))
     is_latin = base.isascii() and len(accents) == 1 and accents[0] in _EVERY_FONT_ACCENTS
     if character.isascii() or character in _EVERY_FONT_HAS or (is_latin and character < "ƀ"):
         return character
@@ -52,36 +57,42 @@ def _character(character: str) -> str:
 
 
 def latex_table(table: Table, caption: str, label: str) -> str:
-    """A floating table with its notes, shrunk to the line's width if it is wider."""
+    """A floating table with its notes. A long one is continued, and a wide one is shrunk."""
     header, rows, numeric = table.shown()
-    longest = [max(map(len, column)) for column in zip(header, *rows, strict=True)]
-    columns = "".join(
-        "r" if right else r"p{0.36\linewidth}" if length > _WIDE_CHARACTERS else "l"
-        for right, length in zip(numeric, longest, strict=True)
-    )
     note = escape(" ".join(table.footnote()))
-    lines = [
-        r"\begin{table}[htbp]",
-        r"\centering\small",
-        rf"\caption{{{escape(caption)}}}",
-        rf"\label{{tab:{label}}}",
-        r"\sbox0{%",
-        rf"\begin{{tabular}}{{{columns}}}",
-        r"\toprule",
-        _row(header),
-        r"\midrule",
-        *map(_row, rows),
-        r"\bottomrule",
-        r"\end{tabular}}%",
-        r"\ifdim\wd0>\linewidth\resizebox{\linewidth}{!}{\usebox0}\else\usebox0\fi",
-        r"\par\smallskip",
-        rf"\parbox{{\linewidth}}{{\footnotesize\emph{{Note.}} {note}}}",
-        r"\end{table}",
-    ]
+    pages = -(-len(rows) // _PAGE_ROWS) or 1
+    lines = []
+    for page in range(pages):
+        title = rf"\caption{{{escape(caption)}}}\label{{tab:{label}}}"
+        if page:
+            title = rf"\addtocounter{{table}}{{-1}}\caption{{{escape(caption)}, continued}}"
+        lines += [
+            r"\begin{table}[htbp]",
+            r"\centering\small\setlength{\tabcolsep}{4pt}",
+            title,
+            r"\sbox0{%",
+            rf"\begin{{tabular}}{{{''.join('r' if right else 'l' for right in numeric)}}}",
+            r"\toprule",
+            _row(header),
+            r"\midrule",
+            *map(_row, rows[len(rows) * page // pages : len(rows) * (page + 1) // pages]),
+            r"\bottomrule",
+            r"\end{tabular}}%",
+            _SHRUNK,
+            r"\usebox0\par\smallskip",
+            rf"\parbox{{\linewidth}}{{\footnotesize\emph{{Note.}} {note}}}",
+            r"\end{table}",
+        ]
     helper = [_ANY_LETTER] if any(r"\camstudyletter" in line for line in lines) else []
-    return "\n".join([r"% Needs \usepackage{booktabs,graphicx}.", *helper, *lines, ""])
+    return "\n".join([r"% Needs booktabs; with graphicx, it fits the line.", *helper, *lines, ""])
 
 
 def _row(cells: list[str]) -> str:
     # A parenthesis straight after a rule would be read as the rule's trimming.
-    return ("{}" if cells[0].startswith("(") else "") + " & ".join(map(escape, cells)) + r" \\"
+    return ("{}" if cells[0].startswith("(") else "") + " & ".join(map(_cell, cells)) + r" \\"
+
+
+def _cell(text: str) -> str:
+    if len(text) <= _WIDE_CHARACTERS:
+        return escape(text)
+    return rf"\parbox[t]{{0.5\linewidth}}{{\raggedright {escape(text)}\strut}}"

@@ -117,7 +117,7 @@ def _print(found: Mapping[str, Any]) -> None:
     print_table(facts[0], facts[1:])
     if contents:
         print()
-        print_table(list(contents[0]), [map(_short, column.values()) for column in contents])
+        print_table(list(contents[0]), [[*map(_short, column.values())] for column in contents])
 
 
 def _short(value: Any) -> str:

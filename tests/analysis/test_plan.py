@@ -41,6 +41,14 @@ def test_a_mistake_has_its_line_and_a_remedy(tmp_path, entry, message, remedy):
     assert remedy in found.split("\n")[1]
 
 
+def test_a_participants_answer_never_stands_in_for_a_paired_factor(tmp_path):
+    text = DESIGN.replace(
+        "mode: {levels", "age: {levels: [20, 60], paired: true}\n      mode: {levels"
+    )
+    protocol = protocol_in(tmp_path, text + "analysis: [{kind: accuracy, by: age}]")
+    assert "no column `age`" in str(check_plan(protocol, RECORDED)[0])
+
+
 def test_all_mistakes_come_at_once(tmp_path):
     assert len(mistakes(tmp_path, "{kind: nothing}", "{kind: accuracy, by: [a, b]}")) == 3
 

@@ -34,6 +34,7 @@ flow:
     ask: {prompt: How?, options: {walk: Walking, run: Running}, correct: $mode}
   - {<<: *part, part: warm-up, practice: true, repeats: 1, factors: {mode: [walk]}}
 """
+ITEM_TYPES = {"age": "number", "hand": "choice", "remark": "text"}
 PLAN = """\
 analysis:
   - {kind: accuracy, by: mode, published: {source: A paper, rows: [{mode: walk, mean: 0.95}]}}
@@ -79,7 +80,8 @@ def sit(data, protocol, participant, runs_right, kind="real", ending="finished",
         slot = recorder.take_slot()
         recorder.append("design", groups=groups_of(protocol, slot), orders=orders(protocol, slot))
         for item, value in ({"age": 20 + slot, "hand": "r", "remark": None} | answers).items():
-            recorder.append("answer", step=1, questionnaire="about", item=item, value=value)
+            asked = {"item": item, "type": ITEM_TYPES[item], "value": value}
+            recorder.append("answer", step=1, questionnaire="about", **asked)
         for order, trial in enumerate(trials(protocol, slot), 1):
             runs_right -= trial.levels["mode"] == "run"
             event = trial_event(trial, trial.levels["mode"] == "walk" or runs_right >= 0, order)

@@ -9,7 +9,8 @@ import pytest
 from scipy import stats
 
 from camstudy.analysis.report.job import Job
-from camstudy.analysis.report.latex import escape
+from camstudy.analysis.report.latex import escape, latex_table
+from camstudy.analysis.results import Table
 from camstudy.core.tables import read_table
 from camstudy.participants.exclusion import exclude
 from camstudy.participants.folder import DataFolder
@@ -21,7 +22,7 @@ from support import run_process
 from support.reports import DESIGN, HOSTILE, PLAN, protocol_in, read_csv, sit
 
 QUOTED = "'" + HOSTILE + "'"
-NO_FIGURE = "analysis: [{kind: quiet}]\nplugins: [quiet.py]\n"
+PLUGGED_IN = "analysis: [{kind: quiet}]\nplugins: [quiet.py]\n"
 PLUGIN = """
 from pathlib import Path
 from camstudy.analysis.analysis import Analysis
@@ -182,6 +183,7 @@ def test_the_tables_compile_in_latex(results, tmp_path):
     if not shutil.which("pdflatex"):
         pytest.skip("needs pdflatex")
     tables = "".join(p.read_text("utf-8") + r"\clearpage" for p in results.glob("tables/*.tex"))
+    tables += latex_table(Table("t", [{"a": f"({i})", "b": "[1]"} for i in range(99)]), "Long", "t")
     letters = escape("".join(map(chr, [*range(1, 0x500), *range(0x2000, 0x2070)])))
     helper = r"\providecommand{\camstudyletter}[2]{#1 }"
     start = r"\documentclass{article}\usepackage{booktabs,graphicx}\begin{document}"
@@ -190,6 +192,7 @@ def test_the_tables_compile_in_latex(results, tmp_path):
     command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, timeout=120, check=False)
     assert done.returncode == 0, done.stdout[-1500:]
+    assert b"Float too large" not in done.stdout
     assert r"50\% \& \_x\_ \$y\$ $\backslash$input\{/z\}" in tables
 
 
@@ -253,7 +256,7 @@ def test_with_nobody_finished_the_report_says_so(cli, tmp_path):
 def test_stored_code_runs_only_when_trusted(cli, tmp_path, count, code):
     mark, out = tmp_path / "ran", tmp_path / "out"
     (tmp_path / "quiet.py").write_text(PLUGIN.format(mark=str(mark), count=count))
-    sit(tmp_path / "data", protocol_in(tmp_path, DESIGN + NO_FIGURE), "p1", 2)
+    sit(tmp_path / "data", protocol_in(tmp_path, DESIGN + PLUGGED_IN), "p1", 2)
     done = cli("analyze", tmp_path / "data", "--out", out)
     assert (done.code, mark.exists()) == (1, False)
     assert "--trust-plugins" in done.err
