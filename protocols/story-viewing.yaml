@@ -14,7 +14,7 @@ safety:
 flow:
   # Put the wording that your ethics board approved in place of this.
   - consent: |
-      This study is about watching a short animated story while walking about in it. You will watch the same story five times and answer questions. It takes about 20 minutes. The showings may differ in ways that we will explain at the end.
+      This study is about watching a short animated story while walking about in it. You will watch the same story five times and answer questions. It takes about 15 to 20 minutes. The showings may differ in ways that we will explain at the end.
 
       Moving pictures make some people dizzy or sick. You may stop at any time, without giving a reason: the End key stops the study at once.
 
@@ -217,7 +217,7 @@ analysis:
        left_instead_correct, then_hidden_correct, blamed_correct, last_holder_correct]
     between: condition
     contrasts: [[assisted, regular]]
-    where: {exposure: 1} # After a voided first run, the story has been seen more than once.
+    first_exposure: true # After a voided first run, the story has been seen more than once.
   - kind: descriptives
     title: Ratings by run and aspect
     part: runs

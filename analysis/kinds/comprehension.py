@@ -1,15 +1,24 @@
 """The score on a set of questions, compared between groups."""
 
 import numpy as np
+from pydantic import Field
 
 from camstudy.analysis.common.families import planned
 from camstudy.analysis.common.summaries import every_label, means_table
 from camstudy.analysis.data import Data
 from camstudy.analysis.kinds.welch import Welch, WelchParams
-from camstudy.analysis.results import Result
+from camstudy.analysis.results import LeftOut, Result
 from camstudy.analysis.scores import Scores
 
 SCORE = "correct"
+
+
+class ComprehensionParams(WelchParams):
+    first_exposure: bool = Field(
+        True,
+        description="Where the questions follow a trial, leave out those who had seen it before, "
+        "as after a voided attempt.",
+    )
 
 
 class Comprehension(Welch):
@@ -20,17 +29,24 @@ class Comprehension(Welch):
     """
 
     kind = "comprehension"
-    Params = WelchParams
+    Params = ComprehensionParams
+    params: ComprehensionParams
 
     def describe(self) -> str:
         params = self.params
         return (
             f"Welch's t-test of each participant's share of right answers to {len(params.value)} "
             f"questions, between the levels of {' and '.join(params.between)}; {planned(params)}"
-        )
+        ) + " Only first exposures count." * params.first_exposure
 
     def run(self, data: Data) -> Result:
         params = self.params
+        repeats: list[str] = []
+        if params.first_exposure and data.has("exposure"):
+            again = data.numbers("exposure") > 1
+            repeats, data = data.take(again).participants, data.take(~again)
+        if not len(data):
+            return Result(statements=["Nobody answered after a first exposure."])
         factors = (*params.by, *params.between)
         right, asked = np.array([data.counts(name) for name in params.value]).swapaxes(0, 1)
         share = np.where(asked.any(axis=0), right.mean(axis=0), np.nan)
@@ -45,6 +61,8 @@ class Comprehension(Welch):
         prompts = {name: item.prompt if item else name for name, item in items.items()}
         table.labels = every_label(data, factors) | {"value": prompts}
         result.tables.append(table)
+        for one in result.tables:
+            one.left_out += [LeftOut(who, "not their first exposure") for who in repeats]
         return result
 
 

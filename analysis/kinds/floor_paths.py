@@ -74,7 +74,7 @@ def _draw(figure: Any, found: dict[tuple[str, str], _Panel]) -> None:
     from matplotlib.collections import LineCollection, PolyCollection
 
     several = len({story for _, story in found}) > 1
-    axes = panels(figure, len(found), (3.0, 2.7))
+    axes = panels(figure, len(found), (2.4, 2.2))
     for number, (ax, ((name, story), panel)) in enumerate(zip(axes, found.items(), strict=True)):
         plan, colour = panel.story["plan"], COLOURS[number % len(COLOURS)]
         outlines = [obstacle["outline_m"] for obstacle in plan["obstacles"]]
@@ -83,12 +83,12 @@ def _draw(figure: Any, found: dict[tuple[str, str], _Panel]) -> None:
         for path in panel.paths:
             ax.plot(*path.T, color=colour, linewidth=0.7, alpha=0.55)
         views = [view["at_m"] for event in panel.story["events"] for view in event["viewpoints"]]
-        ax.plot(*np.reshape(views, (-1, 2)).T, "o", color=INK, markersize=3.5, fillstyle="none")
+        ax.plot(*np.reshape(views, (-1, 2)).T, "o", color=INK, markersize=3, fillstyle="none")
         ax.plot(*panel.paths[0][0], "*", color=INK, markersize=8)
         shown = counted(panel.runs, "run")
         shown = shown if len(panel.paths) == panel.runs else f"{len(panel.paths)} of {shown}"
         title = ", ".join(filter(None, [name, story * several, shown]))
         (left, bottom), (right, top) = plan["low_m"], plan["high_m"]
-        ax.set(aspect="equal", xlim=(left, right), ylim=(bottom, top), title=wrapped(title, 40, 2))
+        ax.set(aspect="equal", xlim=(left, right), ylim=(bottom, top), title=wrapped(title, 30, 2))
         ax.set(xlabel="x (m)", ylabel="y (m)")
         ax.spines[:].set_visible(True)

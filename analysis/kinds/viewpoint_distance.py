@@ -16,7 +16,7 @@ from camstudy.analysis.data import Data
 from camstudy.analysis.results import Figure, Result
 from camstudy.analysis.scores import Floats
 
-_TABULATED_S = {"4_s_before": -4, "2_s_before": -2, "at_start": 0, "1_s_after": 1}
+_TABULATED_S = {"3_s_before": -3, "1_s_before": -1, "at_start": 0, "1_s_after": 1}
 
 
 class ViewpointDistance(StoryAnalysis):
@@ -43,7 +43,7 @@ class ViewpointDistance(StoryAnalysis):
         result.tables[0].notes.insert(0, "Metres. The distance at the start is before any cut.")
         caption = (
             "Distance to the nearest viewpoint, averaged over events and then participants. Bands "
-            "are 95% confidence intervals. An event counts from the end of the one before it."
+            "are 95% confidence intervals."
         )
         cells = curves_by_cell(data, self.params.by, curves)
         result.figures = [Figure("distance", caption, lambda figure: _draw(figure, cells))]

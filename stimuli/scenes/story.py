@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import math
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from pathlib import Path
 from statistics import fmean
 from typing import TYPE_CHECKING, Any, ClassVar
@@ -62,11 +62,11 @@ class StoryScene(Scene):
     kind = "story"
     Params = StoryParams
     params: StoryParams
-    columns: ClassVar[dict[str, str]] = {
+    columns: Mapping[str, str] = {
         "event": "The key event that is going on, or empty.",
         "event_visible": "Whether all of that event is in frame and unobstructed.",
     }
-    measures: ClassVar[dict[str, str]] = {
+    measures: ClassVar[Mapping[str, str]] = {
         "visible_share": "The share of a key event that was in frame and unobstructed, after any "
         "cut, averaged over the events that were played to their end.",
         "events_visible": "How many of them were visible for more than `visible_above`.",

@@ -124,7 +124,7 @@ class Stance:
     def hips(self, at: slice | int = slice(None)) -> Floats:
         """The point between the hip joints."""
         leg_m = (skeleton.HIP_M - skeleton.ANKLE_M) * self.scale
-        dip_m = 0.7 * self.stride_m[at] ** 2 / (2 * leg_m)
+        dip_m = self.stride_m[at] ** 2 / (2 * leg_m)
         standing_m = skeleton.HIP_M * self.scale - dip_m - self.crouch_m[at]
         sitting_m = self.seat_m[at] + 0.08 * self.scale
         height_m = standing_m + (sitting_m - standing_m) * self.seated[at]

@@ -75,10 +75,12 @@ class Body:
 
     def gesture(self, gesture: Gesture, hand: str, start_s: float, end_s: float) -> None:
         """Do the hands' part of a gesture."""
-        span, weight = self.clock.during(start_s, end_s)
+        span, weight = self.clock.during(start_s, end_s, 0.55)
         swing = np.sin(math.tau * gesture.rate_hz * (self.clock.times_s[span, None] - start_s))
+        # A rising hand swings out in front. Passing close by the shoulder would flip the elbow.
+        arc = np.outer(1 - weight, (1.3 * gesture.place_m[2], 0, 0))
         for side in ([], [hand], list(SIDES))[gesture.hands]:
-            local = (gesture.place_m + swing * gesture.swing_m) * (1, SIDES[side], 1)
+            local = (gesture.place_m + swing * gesture.swing_m + arc) * (1, SIDES[side], 1)
             blend(self.hands[side], span, self.at(local, span), weight)
 
     def point(self, side: str, start_s: float, end_s: float, target: Floats) -> None:

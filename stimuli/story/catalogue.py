@@ -35,7 +35,7 @@ FURNITURE = {
     "rug": Sort((2.6, 3.6, 0.01), "#7d2f35", "decoration"),
     "painting": Sort((0.05, 1.2, 0.85), "#6f9bb8", "decoration"),
     "window": Sort((0.16, 1.3, 2.6), "#8c3b36", "decoration"),
-    "door": Sort((0.08, 1.0, 2.15), "#6b4529", "decoration"),
+    "door": Sort((0.1, 1.0, 2.15), "#6b4529", "decoration"),
     "marker": Sort((0.4, 0.4, 0.45), "#888888", "marker"),
 }
 

@@ -76,7 +76,8 @@ class Director:
         if handling := self.handlings.get(target):
             return self.locate(handling.place_at(t_s), t_s)
         stance = self.stances[target.split(".")[0]]
-        return stance.hips() + 0.45 * stance.scale * UP
+        chest: Floats = stance.hips() + 0.45 * stance.scale * UP
+        return chest
 
     def _move(self, cue: Cue) -> None:
         action, start_s, end_s = cue.action, cue.start_s, cue.end_s
@@ -129,7 +130,8 @@ class Director:
             span, progress = self.clock.onward(cue.start_s, cue.end_s)
             blend(self.lids[chest], span, float(bool(action.open)), eased(progress * 1.8 - 0.6))
             top = top_of(self.furniture[chest])
-            return top + 0.2 * skeleton.unit(stance.hips(at) - top) + 0.1 * UP
+            edge: Floats = top + 0.2 * skeleton.unit(stance.hips(at) - top) + 0.1 * UP
+            return edge
         if action.give:
             both = stance.hips(at), self.stances[str(action.to)].hips(at)
             middle: Floats = np.mean(both, axis=0) + 0.3 * UP

@@ -213,7 +213,7 @@ class Event(Params):
 class StoryFile(Params):
     """A story."""
 
-    format: Literal[1] = Field(description="The version of this format.")
+    format: int = Field(ge=1, le=1, description="The version of this format.")
     title: str = Field("", description="The story's name, for pictures and reports.")
     duration_s: float = Field(ge=1, le=LIMIT_S, description="How long it plays.")
     set: Set = Field(description="Where it plays.")

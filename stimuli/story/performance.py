@@ -1,8 +1,10 @@
 """A story worked out ahead, so that a frame only looks its instant up."""
 
 from itertools import compress
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from camstudy.stimuli.pose import Vec3
 from camstudy.stimuli.story.continuity import Cue
@@ -43,7 +45,7 @@ class Performance:
         shows = np.abs(matrices[:, 0, :3]).sum(axis=1) > 0.01
         return dict(compress(zip(self._names, matrices, strict=True), shows.tolist()))
 
-    def point(self, target: Target, t_s: float) -> Vec3:
+    def point(self, target: str | Vec3, t_s: float) -> Vec3:
         """Where a target is."""
         x, y, z = _at(self._points[target], t_s).tolist() if isinstance(target, str) else target
         return x, y, z
@@ -55,7 +57,7 @@ class Performance:
         return next((owner for owner in owners if owner != exempt), None)
 
 
-def _at(channel: Floats, t_s: float) -> Floats:
+def _at(channel: NDArray[Any], t_s: float) -> Floats:
     place = min(t_s * RATE_HZ, len(channel) - 1.001)
     before = channel[int(place)]
     between: Floats = before + (channel[int(place) + 1] - before) * (place % 1)

@@ -65,9 +65,9 @@ def floor_plan(story: Story) -> Image.Image:
     for obstacle in plan["obstacles"]:
         outline, name = np.array(obstacle["outline_m"]), obstacle["name"]
         axes.add_patch(Polygon(outline, color="#d9d4cb" if name else "#77726a"))
-        middle = (outline.min(axis=0) + outline.max(axis=0)) / 2
+        x_m, y_m = (outline.min(axis=0) + outline.max(axis=0)) / 2
         if name:
-            axes.text(*middle, name, ha="center", va="center", size=7, parse_math=False)
+            axes.text(x_m, y_m, name, ha="center", va="center", size=7, parse_math=False)
     for actor, path in story.performance.paths.items():
         color, label = story.file.actors[actor].top_color, story.name_of(actor).replace("$", r"\$")
         axes.plot(*path.T, "--o", color=color, linewidth=1, markevery=[0], label=label)

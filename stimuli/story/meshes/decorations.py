@@ -123,7 +123,7 @@ def door(x: float, y: float, z: float, color: Color) -> Iterator[Mesh]:
     yield block((-x, 0.08 - y, 0), (0.012, y - 0.08, z - 0.08), color)
     for sign, (low, high) in product((-1, 1), ((0.2, 0.85), (1.1, z - 0.22))):
         yield block((0, sign * 0.05, low), (0.02, sign * (y - 0.18), high), shade(color, 0.82))
-    yield egg((0.028, 0.028, 0.028), (x - 0.01, y - 0.14, 0.98), BRASS, 8)
+    yield egg((0.028, 0.028, 0.028), (x - 0.028, y - 0.14, 0.98), BRASS, 8)
 
 
 def spotlight() -> list[Mesh]:

@@ -142,7 +142,7 @@ script:
   - {at_s: 36.3, who: finn, close: chest, hand: left, for_s: 0.9}
   - {at_s: 37.2, who: finn, walk: [[7.4, 5.0], [7.6, 2.4], [6.3, 1.1]], to: dusk, for_s: 4.6}
   - {at_s: 42.0, who: finn, gesture: akimbo, for_s: 18}
-  - {at_s: 41.6, who: finn, look: [6, 0, 1.9], for_s: 19}
+  - {at_s: 41.6, who: finn, look: [6, 0, 1.9], for_s: 18.6}
 
   # Victor is busy with his tea. Ada shows June where to look.
   - {at_s: 37.6, who: victor, take: victor-cup}
