@@ -72,7 +72,7 @@ def bust() -> Mesh:
         return body(x, y, z) + folds
 
     form = melted([draped, _head(0.0, 0.0)], 0.03)
-    head = carved(form, (-0.17, -0.23, -0.39), (0.15, 0.23, 0.15), 0.011, MARBLE)
+    head = carved(form, (-0.17, -0.23, -0.39), (0.15, 0.23, 0.15), 0.0125, MARBLE)
     foot = [(0.15, 0), (0.15, 0.04), (0.08, 0.08), (0.06, 0.14), (0.1, 0.2)]
     return join([head.moved(z_m=0.43).scaled(1.7), shapes.lathe(foot, MARBLE, 16)])
 
@@ -88,7 +88,7 @@ def amphora() -> Mesh:
     profile = list(zip(radii.tolist(), heights.tolist(), strict=True))
     edges = [0, 6, 7, 9, 15, 16, 17, 24, 25]
     bands = [
-        shapes.lathe(profile[a : b + 1], ["#2b2420", "#c06a38"][n % 2], 20)
+        shapes.lathe(profile[a : b + 1], ["#2b2420", "#c06a38"][n % 2], 16)
         for n, (a, b) in enumerate(pairwise(edges))
     ]
     t = np.linspace(-0.5, 1.9, 10)
@@ -99,17 +99,19 @@ def amphora() -> Mesh:
         6,
     )
     return join(
-        [*bands, shapes.lathe([(0.15, 1), (0, 0.95)], "#2b2420"), handle, handle.turned(180)]
+        [*bands, shapes.lathe([(0.15, 1), (0, 0.95)], "#2b2420", 16), handle, handle.turned(180)]
     )
 
 
 def armillary() -> Mesh:
     """A globe within bronze rings."""
-    t = np.linspace(0, 2 * np.pi, 33)
-    ring = _tube(0.3 * np.column_stack([0 * t, np.cos(t), np.sin(t)]), 0.018, BRONZE, 6)
+    t = np.linspace(0, 2 * np.pi, 25)
+    ring = _tube(0.3 * np.column_stack([0 * t, np.cos(t), np.sin(t)]), 0.018, BRONZE, 5)
     rings = [ring, ring.turned(90), ring.turned(0, 90), ring.turned(0, 62)]
     axis = shapes.capsule((0, 0, -0.38), (0, 0, 0.4), 0.014, BRONZE, 6)
-    globe = join([*rings, axis, shapes.sphere(0.11, "#3f6f66")]).turned(20, 0, 24).moved(z_m=0.5)
+    globe = (
+        join([*rings, axis, shapes.sphere(0.11, "#3f6f66", 14)]).turned(20, 0, 24).moved(z_m=0.5)
+    )
     return join(
         [globe, shapes.lathe([(0.16, 0), (0.16, 0.03), (0.04, 0.08), (0.025, 0.21)], BRONZE)]
     )

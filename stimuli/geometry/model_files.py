@@ -61,7 +61,7 @@ class ModelFile(Params):
         return _ground(self._key(), below_m)
 
     def _key(self) -> _Key:
-        return self.file, _stamp(self.file), METRES[self.units] * self.scale, self.up
+        return _key(self.file, METRES[self.units] * self.scale, self.up)
 
 
 _Key = tuple[Path, object, float, str]
@@ -76,7 +76,7 @@ def describe(path: Path, overrides: Mapping[str, Any] | None = None) -> dict[str
         raise missing_file(path)
     if given["up"] not in UP or not given["unit_m"] > 0:
         raise UserError("a model's up axis is y or z, and its unit is above 0", place=str(path))
-    key: _Key = path, _stamp(path), given["unit_m"], given["up"]
+    key = _key(path, given["unit_m"], given["up"])
     source, triangles = open_source(path), _triangles(*key)
     textures = {mesh.texture: None for mesh, _ in _parts(*key)}
     low, high = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
@@ -94,6 +94,12 @@ def describe(path: Path, overrides: Mapping[str, Any] | None = None) -> dict[str
         "side_files": sorted(side.name for side in source.side_files),
         "notes": [f"Not shown: {part}." for part in source.ignored],
     }
+
+
+def _key(path: Path, metres: float, up: str) -> _Key:
+    """What a reading is cached by. It changes when any of the model's files does."""
+    files = [path, *sorted(_side_files(path, _stamp(path)))]
+    return path, tuple(map(_stamp, files)), metres, up
 
 
 def _stamp(path: Path) -> tuple[int, int]:

@@ -16,11 +16,12 @@ from camstudy.stimuli.media import ffmpeg
 class VideoWriter:
     """An H.264 clip that browsers and slides can play. It appears only once it is whole.
 
-    Use it in a ``with`` statement. An odd width or height is padded by one pixel.
+    Use it in a ``with`` statement. An odd width or height is padded by one pixel. A higher ``crf``
+    gives a smaller and coarser file.
     """
 
-    def __init__(self, path: Path, size: tuple[int, int], rate_hz: float) -> None:
-        self._path, self._size, self._rate_hz = path, size, rate_hz
+    def __init__(self, path: Path, size: tuple[int, int], rate_hz: float, crf: int = 18) -> None:
+        self._path, self._size, self._rate_hz, self._crf = path, size, rate_hz, crf
         self._partial = path.with_name(f".{path.name}.partial")
 
     def __enter__(self) -> Self:
@@ -34,8 +35,8 @@ class VideoWriter:
         command = ffmpeg.command(
             *("-f", "rawvideo", "-pix_fmt", "rgb24", "-s", f"{width}x{height}"),
             *("-framerate", self._rate_hz, "-i", "pipe:0", "-vf", filters),
-            *("-c:v", "libx264", "-preset", "veryfast", "-crf", 18, "-movflags", "+faststart"),
-            *("-f", "mp4", "-y", ffmpeg.address(self._partial)),
+            *("-c:v", "libx264", "-preset", "veryfast", "-crf", self._crf),
+            *("-movflags", "+faststart", "-f", "mp4", "-y", ffmpeg.address(self._partial)),
         )
         self._log = tempfile.TemporaryFile()
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=self._log)

@@ -44,9 +44,14 @@ class Framebuffer:
     def resolve(self) -> None:
         """Average each pixel's samples into ``texture``."""
         if self._drawn != self._plain:
-            whole = 0, 0, self.width, self.height
-            gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, self._plain)
-            gl.glBlitFramebuffer(*whole, *whole, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
+            self.copy_to(self._plain, 0, 0)
+
+    def copy_to(self, target: int, x: int, y: int) -> None:
+        """Average each pixel's samples into another framebuffer, which is left bound."""
+        source, place = (0, 0, self.width, self.height), (x, y, x + self.width, y + self.height)
+        gl.glBindFramebuffer(gl.GL_READ_FRAMEBUFFER, self._drawn)
+        gl.glBindFramebuffer(gl.GL_DRAW_FRAMEBUFFER, target)
+        gl.glBlitFramebuffer(*source, *place, gl.GL_COLOR_BUFFER_BIT, gl.GL_NEAREST)
 
     def read(self) -> Pixels:
         """The picture in ``texture``, as red, green and blue."""

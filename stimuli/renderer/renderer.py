@@ -1,8 +1,7 @@
 """Draws presentations in the current OpenGL context, and leaves its state as it was."""
 
 import math
-from collections.abc import Hashable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Hashable, Iterable, Sequence
 from typing import Any, NamedTuple, Protocol
 
 import numpy as np
@@ -14,6 +13,7 @@ from camstudy.stimuli.renderer import opengl
 from camstudy.stimuli.renderer.batches import Batches
 from camstudy.stimuli.renderer.framebuffer import Framebuffer
 from camstudy.stimuli.renderer.opengl import Program, floats, gl
+from camstudy.stimuli.renderer.state import own_state
 from camstudy.stimuli.scene import Scene
 
 QUALITIES = {"low": (1, 1), "medium": (4, 1), "high": (8, 16)}
@@ -97,6 +97,9 @@ class Renderer:
         sharp = "GL_EXT_texture_filter_anisotropic" in extensions and not software
         self.quality = quality
         self.samples = max(min(samples, opengl.integer(gl.GL_MAX_SAMPLES)), 1)
+        self.direct = software and self.samples > 1
+        """Whether samples are averaged straight into the window. It saves a pass, which only
+        software feels, and other drivers differ in what they allow."""
         self.anisotropy = min(anisotropy, opengl.integer(opengl.MAX_ANISOTROPY)) if sharp else 1
         self._per_page = min(opengl.integer(gl.GL_MAX_VERTEX_UNIFORM_COMPONENTS) // 16 - 8, 200)
         self._programs: dict[tuple[str, ...], Program] = {}
@@ -105,7 +108,7 @@ class Renderer:
         self._ready: dict[Scene, Look] = {}
         self._flats: dict[Scene, Flat] = {}
         self._rigs: dict[Camera, Batches] = {}
-        with _own_state():
+        with own_state():
             corners = np.array([-1, -1, 1, -1, -1, 1, 1, 1], np.float32)
             self._corners = opengl.buffer(gl.GL_ARRAY_BUFFER, corners)
 
@@ -156,15 +159,20 @@ class Renderer:
         self._ready, self._flats, self._rigs = {}, {}, {}
 
     def _draw(self, shown: Shown, viewport: Viewport, rehearsal: bool) -> None:
-        with _own_state() as target:
+        with own_state() as target:
+            direct = self.direct and not opengl.integer(gl.GL_SAMPLE_BUFFERS)
             picture = shown.scene.picture()
             surface = self._draw_world(shown, viewport, rehearsal) if picture is None else None
+            if surface and (rehearsal or not direct):
+                surface.resolve()
             gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, target)
             gl.glViewport(*viewport)
             gl.glEnable(gl.GL_SCISSOR_TEST)
             gl.glScissor(*((0, 0, 0, 0) if rehearsal else viewport))
             if picture:
                 self._draw_picture(shown.scene, picture, viewport)
+            elif surface and direct:
+                surface.copy_to(target, viewport.x, viewport.y)
             elif surface:
                 gl.glBindTexture(gl.GL_TEXTURE_2D, surface.texture)
                 self._cover("flat", 1, 1, 1, 0)
@@ -196,7 +204,6 @@ class Renderer:
         self._surfaces[size] = surface
         surface.bind()
         self._paint(look, parts, shown.pose, shown.lens)
-        surface.resolve()
         return surface
 
     def _paint(self, look: Look, parts: list[Batches], pose: Pose, lens: Lens) -> None:
@@ -258,54 +265,3 @@ class Renderer:
         if key not in self._programs:
             self._programs[key] = Program(key[0], key[1:])
         return self._programs[key]
-
-
-_SAVED = (
-    gl.GL_ENABLE_BIT
-    | gl.GL_COLOR_BUFFER_BIT
-    | gl.GL_DEPTH_BUFFER_BIT
-    | gl.GL_POLYGON_BIT
-    | gl.GL_SCISSOR_BIT
-    | gl.GL_VIEWPORT_BIT
-)
-_OFF = (
-    gl.GL_ALPHA_TEST,
-    gl.GL_BLEND,
-    gl.GL_CULL_FACE,
-    gl.GL_DEPTH_TEST,
-    gl.GL_LINE_SMOOTH,
-    gl.GL_POLYGON_SMOOTH,
-    gl.GL_SCISSOR_TEST,
-    gl.GL_STENCIL_TEST,
-)
-
-
-@contextmanager
-def _own_state() -> Iterator[int]:
-    """Set OpenGL up as the renderer expects, and put it back. Gives the bound framebuffer."""
-    target = opengl.integer(gl.GL_FRAMEBUFFER_BINDING)
-    program = opengl.integer(gl.GL_CURRENT_PROGRAM)
-    texture_unit = opengl.integer(gl.GL_ACTIVE_TEXTURE)
-    gl.glActiveTexture(gl.GL_TEXTURE0)
-    texture = opengl.integer(gl.GL_TEXTURE_BINDING_2D)
-    gl.glPushAttrib(_SAVED)
-    gl.glPushClientAttrib(gl.GL_CLIENT_VERTEX_ARRAY_BIT | gl.GL_CLIENT_PIXEL_STORE_BIT)
-    for switch in _OFF:
-        gl.glDisable(switch)
-    gl.glEnable(gl.GL_MULTISAMPLE)
-    gl.glBlendFunc(gl.GL_SRC_ALPHA, gl.GL_ONE_MINUS_SRC_ALPHA)
-    gl.glCullFace(gl.GL_BACK)
-    gl.glFrontFace(gl.GL_CCW)
-    gl.glClearDepth(1.0)
-    gl.glDepthFunc(gl.GL_LEQUAL)
-    gl.glDepthMask(True)
-    gl.glPolygonOffset(-1.0, -2.0)
-    try:
-        yield target
-    finally:
-        gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, target)
-        gl.glPopClientAttrib()
-        gl.glPopAttrib()
-        gl.glBindTexture(gl.GL_TEXTURE_2D, texture)
-        gl.glActiveTexture(texture_unit)
-        gl.glUseProgram(program)

@@ -92,6 +92,13 @@ def test_the_picture_moves_as_the_logged_pose_says(studio, camera, size, fov_deg
     assert len(places) == 8
 
 
+def test_the_route_for_graphics_cards_gives_the_same_picture(studio):
+    model = Model([shapes.sphere(1, "#c08040").moved(5, 1, 1)])
+    usual = studio.view(model, Pose(), (160, 100))
+    studio.renderer.direct = False
+    assert np.array_equal(studio.view(model, Pose(), (160, 100)), usual)
+
+
 def test_hundreds_of_props_are_each_placed_tinted_and_hidden(studio):
     props = {f"p{n}": shapes.box((1, 1, 1)).unlit() for n in range(450)}
     matrix = np.array([[0.2, 0, 0, 9], [0, 0.2, 0, -1.5], [0, 0, 0.2, 0.7], [0, 0, 0, 1]])
@@ -142,7 +149,7 @@ def test_the_sky_turns_with_the_view(studio):
 def test_a_distant_pattern_and_a_thin_edge_do_not_shimmer(quality):
     squares = textures.checker("#000000", "#ffffff")
     floor = shapes.height_field(0.0, [60, 400], [-400, 400]).textured(squares, 0.1).unlit()
-    pole = shapes.block((20, -0.09, 3), (20.01, 0.09, 9)).unlit()
+    pole = shapes.block((20, -0.09, 6), (20.01, 0.09, 9)).unlit()
     with offscreen(quality) as studio:
         model, steps = Model([floor, pole], sky=NIGHT), np.linspace(0, 0.2, 7)
         frames = np.array([studio.view(model, Pose(0, y, 5), (240, 150))[..., 0] for y in steps])
@@ -175,7 +182,8 @@ def test_pictures_keep_their_shape_side_by_side(studio, tmp_path):
     assert (right[20:30] == YELLOW).all() and (right[:20] == 64).all()
 
 
-def test_drawing_leaves_opengl_as_it_was_and_preparing_shows_nothing(studio):
+@pytest.mark.parametrize("direct", [True, False])
+def test_drawing_leaves_opengl_as_it_was_and_preparing_shows_nothing(studio, direct):
     from camstudy.stimuli.renderer import opengl
     from camstudy.stimuli.renderer.framebuffer import Framebuffer
     from camstudy.stimuli.renderer.opengl import gl
@@ -184,6 +192,7 @@ def test_drawing_leaves_opengl_as_it_was_and_preparing_shows_nothing(studio):
     names = """FRAMEBUFFER_BINDING CURRENT_PROGRAM TEXTURE_BINDING_2D ARRAY_BUFFER_BINDING BLEND
         ELEMENT_ARRAY_BUFFER_BINDING BLEND_SRC DEPTH_TEST DEPTH_WRITEMASK CULL_FACE SCISSOR_TEST
         UNPACK_ALIGNMENT ATTRIB_STACK_DEPTH""".split()  # noqa: SIM905
+    studio.renderer.direct &= direct
     target = Framebuffer(40, 20)
     target.bind()
     gl.glClearColor(1, 1, 1, 1)

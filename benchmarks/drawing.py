@@ -1,0 +1,171 @@
+"""The cost of submitting a frame beside PsychoPy's 3D stimuli, and frame rates in software.
+
+It needs Linux and Xvfb, and draws in a PsychoPy window of 960 × 600 on Mesa's software renderer.
+Submitting is the CPU time of the drawing thread, in which Mesa also transforms the vertices.
+"""
+
+import json
+import os
+import subprocess
+import sys
+import time
+from itertools import product
+from statistics import median
+
+SIZE = 960, 600
+BOXES = [(6.0 + n % 5, n // 5 % 8 - 3.5, n // 40 - 2.0) for n in range(200)]
+BOX_M = 0.3
+QUALITIES = "low", "medium"
+"""Submitting is measured at the last. In software, high is the same as medium."""
+WALKS = {
+    "Museum": ("museum", {"kind": "gait", "mode": "run"}, 2.5),
+    "Story": ("story", {"kind": "navigation"}, None),
+}
+"""A scene, a camera and how long it lasts. The frames that are drawn are spread over all of it."""
+
+
+def _theirs(window):
+    from psychopy import visual
+
+    window.lights = [visual.LightSource(window, pos=(0, 5, 5), diffuseColor=(1, 1, 1))]
+    paint = visual.BlinnPhongMaterial(window, diffuseColor=(0.6, 0, -0.5))
+    boxes = [
+        visual.BoxStim(window, size=BOX_M, pos=(-y, z, -x), useMaterial=paint) for x, y, z in BOXES
+    ]
+    window.scrWidthCM, window.scrDistCM = 96.0, 52.0  # A vertical field of view of 60°.
+    window.scrWidthPIX = SIZE[0]
+
+    def draw(shift_m):
+        window.setPerspectiveView()
+        window.useLights = True
+        for box, (x, y, z) in zip(boxes, BOXES, strict=True):
+            if shift_m is not None:
+                box.pos = -y, z + shift_m, -x
+            box.draw()
+        window.useLights = False
+        window.resetEyeTransform()
+
+    return draw
+
+
+def _ours(renderer, moving):
+    from camstudy.stimuli.geometry.model import Model, Placement
+    from camstudy.stimuli.geometry.shapes import box
+    from camstudy.stimuli.pose import Lens, Pose
+    from camstudy.stimuli.renderer.renderer import Viewport
+    from camstudy.stimuli.renderer.studio import View
+    from camstudy.stimuli.scene import Scene
+
+    cube, names = box((BOX_M,) * 3, "#cc8040"), [str(n) for n in range(len(BOXES) * moving)]
+
+    class Boxes(Scene):
+        shift_m = 0.0
+
+        def look(self):
+            return moving
+
+        def model(self):
+            return Model([] if moving else [cube.moved(*at) for at in BOXES])
+
+        def props(self):
+            return dict.fromkeys(names, cube)
+
+        def placements(self):
+            places = zip(names, BOXES, strict=False)
+            return {name: Placement((x, y, z + self.shift_m)) for name, (x, y, z) in places}
+
+    view = View(Boxes(None, 0), Pose(), Lens())
+
+    def draw(shift_m):
+        view.scene.shift_m = shift_m
+        renderer.draw(view, Viewport(0, 0, *SIZE))
+
+    return draw
+
+
+def _submit_ms(window, draws, moving, frames):
+    """The median for each way of drawing. They take turns, and each must have shown the boxes."""
+    import numpy as np
+
+    from camstudy.stimuli.renderer.opengl import gl
+
+    spent = [[] for _ in draws]
+    for frame in range(frames):
+        for draw, times in zip(draws, spent, strict=True):
+            start = time.thread_time()
+            draw(frame / 1000 if moving else None)
+            gl.glFlush()
+            times.append(time.thread_time() - start)
+            if frame == 0:
+                pixels = np.asarray(window.getMovieFrame("back"), int)
+                if not 0.05 < (pixels[..., 0] > pixels[..., 2] + 30).mean() < 0.5:
+                    raise RuntimeError("the boxes were not drawn")
+            window.flip()
+    return [1000 * median(times) for times in spent]
+
+
+def _frame_ms(window, renderer, scene, camera, time_s, frames):
+    from camstudy.stimuli.camera import CAMERAS
+    from camstudy.stimuli.presentation import Presentation, Recipe
+    from camstudy.stimuli.renderer.opengl import gl
+    from camstudy.stimuli.renderer.renderer import Viewport
+    from camstudy.stimuli.scene import SCENES
+
+    shown = Presentation(Recipe(SCENES.spec(scene), CAMERAS.spec(camera), until_time_s=time_s))
+    viewport, times = Viewport(0, 0, *SIZE), []
+    renderer.prepare([shown], [viewport])
+    for _ in shown.play(60):
+        if shown.t_s >= shown.end_s * len(times) / frames:
+            start, cpu = time.perf_counter(), time.process_time()
+            renderer.draw(shown, viewport)
+            window.flip()
+            gl.glFinish()
+            times.append((time.perf_counter() - start, time.process_time() - cpu))
+    return [1000 * sum(column) / len(times) for column in zip(*times, strict=True)]
+
+
+def _child(frames):
+    from camstudy.stimuli.renderer.context import virtual_display
+
+    os.environ |= {"DISPLAY": virtual_display(), "LIBGL_ALWAYS_SOFTWARE": "1"}
+    from psychopy import visual
+
+    from camstudy.stimuli.renderer.renderer import Renderer
+
+    window = visual.Window(SIZE, checkTiming=False, waitBlanking=False, gammaErrorPolicy="ignore")
+    found = {}
+    for quality in QUALITIES:
+        renderer = Renderer(quality)
+        for name, walk in WALKS.items():
+            found[f"{name} {quality}"] = _frame_ms(window, renderer, *walk, frames)
+    theirs = _theirs(window)
+    for name, moving in [("still", False), ("moving", True)]:
+        found[name] = _submit_ms(window, [theirs, _ours(renderer, moving)], moving, frames)
+    print(json.dumps(found))
+    window.close()
+
+
+def measure(quick: bool = False) -> list[tuple[str, str, str, bool]]:
+    command = [sys.executable, __file__, "child", "20" if quick else "150"]
+    output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    found = json.loads(next(line for line in output.splitlines() if line.startswith("{")))
+    rows = []
+    for name in ("still", "moving"):
+        theirs, ours = found[name]
+        what = f"CPU time to submit {len(BOXES)} {name} boxes, against PsychoPy's 3D stimuli"
+        measured = f"{theirs / ours:.1f}× less ({ours:.2f} ms against {theirs:.1f} ms)"
+        rows.append((what, "15× less", measured, theirs / ours >= 15))
+    for name, quality in product(WALKS, QUALITIES):
+        wall_ms, cpu_ms = found[f"{name} {quality}"]
+        what = f"{name} on Mesa's software renderer, {SIZE[0]}×{SIZE[1]}, quality {quality}"
+        measured = f"{1000 / wall_ms:.0f} frames/s ({cpu_ms:.0f} ms of CPU a frame)"
+        rows.append((what, "30 frames/s", measured, wall_ms <= 1000 / 30))
+    return rows
+
+
+if __name__ == "__main__":
+    if sys.argv[1:2] == ["child"]:
+        _child(int(sys.argv[2]))
+    else:
+        for what, target, measured, met in measure("--quick" in sys.argv):
+            print(f"{what}: {measured} (target {target}: {'met' if met else 'MISSED'})")
