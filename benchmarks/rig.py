@@ -8,6 +8,7 @@ import sys
 import time
 
 import numpy as np
+from _common import report
 
 from camstudy.core.errors import UserError
 from camstudy.stimuli.camera import CAMERAS
@@ -81,5 +82,4 @@ def measure(quick: bool = False) -> list[tuple[str, str, str, bool]]:
 
 
 if __name__ == "__main__":
-    for name, target, measured, met in measure("--quick" in sys.argv):
-        print(f"{name}: {measured} (target {target}: {'met' if met else 'MISSED'})")
+    report(measure("--quick" in sys.argv))

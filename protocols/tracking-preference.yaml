@@ -37,7 +37,7 @@ flow:
     instructions: |
       Imagine a game in which the camera keeps a target in view for you. You will see the same action twice, through two different cameras, and then pick the one that you would rather play with. There are no right answers.
 
-      The target is a ball, the robot under a pink marker, a distant balloon, or an opponent in red.
+      The target is a ball, the robot under a pink marker, a distant balloon, or an opponent in blue.
 
       Choose with 1 or 2, then press Enter. The first pair is for practice.
   # Practice shows no camera that is compared later, so that none is more familiar than another.

@@ -49,9 +49,10 @@ class Tracking(Analysis):
     params: TrackingParams
 
     def describe(self) -> str:
+        names = [HEADINGS.get(name) or heading(name) for name in self.params.measures]
         return (
-            "Each camera's share of the choices in which it appeared, beside its mean "
-            f"{joined(self.params.measures)} in those presentations; no test."
+            "Each camera's share of the choices in which it appeared, beside the mean in those "
+            f"presentations of {joined(names)}; no test."
         )
 
     def columns(self) -> dict[Where, str]:
@@ -68,7 +69,7 @@ class Tracking(Analysis):
         if not len(data):
             return Result(statements=["No row compares two different cameras."])
         chose_first = data.numbers(params.value)
-        data.counts(params.value)
+        data.counts(params.value)  # Refuses anything but 0 and 1.
         sides = {"share": (chose_first, 1 - chose_first)} | {
             name: (data.numbers(f"first_{name}"), data.numbers(f"second_{name}"))
             for name in params.measures

@@ -84,7 +84,7 @@ class Stunt(Arena):
     def props(self) -> Props:
         from camstudy.stimuli.rig.fighter import fighter_body
 
-        return fighter_body("opponent", "#b3242a", "#1d1d20")
+        return fighter_body("opponent", "#2450b8", "#1d1d20")
 
     def placements(self) -> Placements:
         from camstudy.stimuli.rig.fighter import fighter_posture
