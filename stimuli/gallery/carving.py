@@ -19,8 +19,9 @@ def limb(start: Vec3, end: Vec3, radius_m: float, end_radius_m: float) -> Form:
     def distance(x: Floats, y: Floats, z: Floats) -> Floats:
         x, y, z = x - start[0], y - start[1], z - start[2]
         t = np.clip((x * a + y * b + z * c) / (a * a + b * b + c * c), 0, 1)
-        off: Floats = np.sqrt((x - t * a) ** 2 + (y - t * b) ** 2 + (z - t * c) ** 2)
-        return off - (radius_m + t * (end_radius_m - radius_m))
+        off = np.sqrt((x - t * a) ** 2 + (y - t * b) ** 2 + (z - t * c) ** 2)
+        outside: Floats = off - (radius_m + t * (end_radius_m - radius_m))
+        return outside
 
     return distance
 
@@ -52,7 +53,7 @@ def melted(forms: Sequence[Form], fillet_m: float) -> Form:
 
 def carved(form: Form, low: Vec3, high: Vec3, cell_m: float, color: Color) -> Mesh:
     """The surface of a form within a box, darkened in its hollows."""
-    axes = [np.arange(a, b + cell_m, cell_m, np.float32) for a, b in zip(low, high, strict=True)]
+    axes = [np.arange(a, b + cell_m, cell_m, dtype="f4") for a, b in zip(low, high, strict=True)]
     inside = form(axes[0][:, None, None], axes[1][None, :, None], axes[2][None, None, :]) < 0
     inside = np.pad(inside, 1)
     # Each grid edge that crosses the surface gives a square that joins its four cells.

@@ -156,7 +156,8 @@ def _head(y_m: float, z_m: float) -> Form:
         y, z = y - y_m, z - z_m
         waves = 0.003 * np.sin(110 * (abs(y) - 0.9 * z - 0.5 * x))
         face = np.minimum(np.maximum(skin(x, y, z), -socket(x, abs(y), z)), eye(x, abs(y), z))
-        return np.minimum(face, hair(x, y, z) + waves)
+        head: Floats = np.minimum(face, hair(x, y, z) + waves)
+        return head
 
     return distance
 

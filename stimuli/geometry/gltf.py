@@ -36,7 +36,7 @@ def open_gltf(path: Path) -> Source:
         side_files.add(found := side_file(unquote(uri), path))
         return found
 
-    buffers = []
+    buffers: list[bytes] = []
     for number, buffer in enumerate(header.get("buffers", [])):
         data = fetch(buffer["uri"]) if "uri" in buffer else binary
         buffers.append(read_bytes(data, LIMIT_MB) if isinstance(data, Path) else data)
@@ -50,7 +50,7 @@ def open_gltf(path: Path) -> Source:
             return fetch(entry["uri"])
         view = header["bufferViews"][entry["bufferView"]]
         first = view.get("byteOffset", 0)
-        return buffers[view["buffer"]][first : first + view["byteLength"]]
+        return buffers[int(view["buffer"])][first : first + view["byteLength"]]
 
     materials = {}
     for number, entry in enumerate(header.get("materials", [])):

@@ -90,7 +90,7 @@ class Mesh:
     @property
     def triangles(self) -> Floats:
         """The corners of every triangle, with shape (faces, 3, 3)."""
-        return self.vertices[self.faces]
+        return self.vertices.take(self.faces, axis=0)
 
     def transformed(self, matrix: ArrayLike) -> Self:
         """Mapped by a 3×3, 3×4 or 4×4 matrix. A mirror image keeps its outside out."""

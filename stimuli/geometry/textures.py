@@ -12,7 +12,8 @@ from camstudy.stimuli.geometry.model import Color, Floats, Texture, rgba
 def scatter(shape: tuple[int, ...], seed: object) -> Floats:
     """Independent numbers from 0 to 1. Unlike NumPy's, they cannot change with a release."""
     data = hashlib.shake_128(str(seed).encode()).digest(2 * int(np.prod(shape)))
-    return (np.frombuffer(data, "<u2").reshape(shape) / 65535).astype(np.float32)
+    numbers: Floats = np.frombuffer(data, "<u2").reshape(shape) / np.float32(65535)
+    return numbers
 
 
 def noise(

@@ -8,6 +8,7 @@ from typing import Self
 
 import numpy as np
 from numpy.typing import ArrayLike
+from PIL.Image import Image
 
 from camstudy.core.errors import UserError
 from camstudy.stimuli.media import ffmpeg
@@ -42,7 +43,7 @@ class VideoWriter:
         self._process = subprocess.Popen(command, stdin=subprocess.PIPE, stderr=self._log)
         return self
 
-    def write(self, frame: ArrayLike) -> None:
+    def write(self, frame: ArrayLike | Image) -> None:
         """Add a frame: an RGB array or a Pillow image."""
         pixels = np.ascontiguousarray(frame, np.uint8)
         if pixels.shape != (self._size[1], self._size[0], 3):

@@ -144,8 +144,10 @@ class Renderer:
     def close(self) -> None:
         """Free all that was uploaded."""
         self._release()
-        for held in [*(look.batches for look in self._looks.values()), *self._surfaces.values()]:
-            held.close()
+        for look in self._looks.values():
+            look.batches.close()
+        for surface in self._surfaces.values():
+            surface.close()
         for program in self._programs.values():
             gl.glDeleteProgram(program.name)
         opengl.delete(gl.glDeleteBuffers, [self._corners])

@@ -135,6 +135,9 @@ def _by(factor: str, shots: Sequence[Shot]) -> list[Group]:
     for shot in shots:
         others = tuple(item for item in shot.levels.items() if item[0] != factor)
         alike.setdefault(others if factor in shot.levels else shot, []).append(shot)
+    order = list(dict.fromkeys(shot.levels.get(factor) for shot in shots))
+    for members in alike.values():
+        members.sort(key=lambda shot: order.index(shot.levels.get(factor)))
     return [group for members in alike.values() for group in _split(factor, members)]
 
 
