@@ -49,7 +49,10 @@ flow:
     until: {distance_m: 10}
     factors:
       height: {levels: [1.6, 1.9], paired: true}
-    ask: {prompt: "Which person was taller?", layout: sequence}
+    ask:
+      prompt: Which person was taller?
+      hint: Push the stick forward, or hold the up arrow, to move.
+      layout: sequence
   - order: williams
     of:
       - - title: Who is fitter?
