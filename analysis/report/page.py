@@ -51,6 +51,7 @@ class Page:
             "symbols": lambda text: _italics(_IN_HEADING, text),
             "base64": lambda data: base64.b64encode(data).decode(),
             "grouped": _grouped,
+            "longest_cell": lambda shown: max((len(c) for r in shown.rows for c in r), default=0),
         }
         template = templates.from_string((folder / "report.html.j2").read_text("utf-8"))
         style = Markup((folder / "report.css").read_text("utf-8"))

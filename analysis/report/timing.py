@@ -25,8 +25,7 @@ def timing(sessions: Sequence[Session], dataset: Dataset) -> Result:
     if not sessions:
         return Result(sentences=["No session is analysed."])
     if sessions[0].kind == "simulated":
-        trials = counted(sum(session.quality.trials for session in sessions), "trial")
-        text = f"The {trials} were simulated with no screen, so no timing was measured."
+        text = "The sessions were simulated with no screen, so no timing was measured."
         return Result(sentences=[text])
     stations: dict[str, list[Session]] = {}
     for session in sessions:

@@ -9,7 +9,16 @@ from typing import Any
 
 from camstudy.core.errors import UserError, suggest
 from camstudy.core.files import read_bytes
-from camstudy.core.tables.cells import GAPS, PADDED, TRUTHS, Cell, Decimal, as_text, number
+from camstudy.core.tables.cells import (
+    GAPS,
+    PADDED,
+    TRUTHS,
+    Cell,
+    Decimal,
+    as_text,
+    is_number,
+    number,
+)
 from camstudy.core.tables.delimited import read_delimited, read_written
 from camstudy.core.tables.grid import LIMIT_MB, Grid, Line, check_size
 from camstudy.core.tables.layout import split_header
@@ -224,7 +233,9 @@ class Table:
         cells = self._cells[name]
         odd = [word for word, value in meaning.items() if value is None]
         is_odd = [isinstance(cell, str) and meaning.get(cell, 0) is None for cell in cells]
-        if 4 * sum(is_odd) <= sum(cell is not None for cell in cells):
+        filled = sum(cell is not None for cell in cells)
+        nearly = sum(is_odd) < filled and all(is_number(word.strip("()%- ")) for word in odd)
+        if 4 * sum(is_odd) <= filled or (nearly and not any(map(PADDED.fullmatch, odd))):
             place = self.place(cells.index(odd[0]), name)
             self.notes.append(f"{place}: `{odd[0][:60]}` is not a number, so the column is text")
         spellings: dict[str, str] = {}

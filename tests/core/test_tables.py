@@ -154,6 +154,9 @@ def test_doubtful_cells_are_mentioned(read):
     assert table.rows[0] == {"mode": "walk", "x": "1"}
     assert "`Walk` and `walk`" in table.notes[0]
     assert ":5: x: `four` is not a number" in table.notes[1]
+    table = read("x\n(1)\n(2)\n3\n")
+    assert table.values("x") == ["(1)", "(2)", "3"]
+    assert "`(1)` is not a number" in table.notes[0]
 
 
 @pytest.mark.parametrize(
