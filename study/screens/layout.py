@@ -150,16 +150,20 @@ class Layout:
         column_px = min(wide_px, COLUMN_EM * self.em)
         parts = paragraphs(page.text)
         text = self.set.column(page.text, Style(em), column_px, INK)
-        short = len(text.marks) <= max(2, len(parts)) and len(parts) <= 3
+        short = len(text.marks) <= max(3, len(parts)) and len(parts) <= 3
         short &= not any(part.marker for part in parts)
-        if short:
-            larger = len(parts) == 1 and not page.title
-            text = self._centred(page.text, Style(round(1.2 * em) if larger else em), column_px)
         asks = bool(page.options) or page.entry is not None
-        heading = Style(round(1.2 * em)) if asks and short else Style(round(1.4 * em), bold=True)
-        title = self.set.column(page.title, heading, column_px, INK)
-        if short:
-            title = self._centred(page.title, heading, column_px)
+        heading, question = Style(round(1.4 * em), bold=True), Style(round(1.2 * em))
+        if not short:
+            title = self.set.column(page.title, heading, column_px, INK)
+        elif asks and page.text:
+            # The title only names the questionnaire, and the text is the question.
+            title = self.set.column(page.title, Style(em), column_px, QUIET, "centre")
+            text = self._centred(page.text, question, column_px)
+        else:
+            title = self._centred(page.title, question if asks else heading, column_px)
+            alone = len(parts) == 1 and not page.title
+            text = self._centred(page.text, question if alone else Style(em), column_px)
         return stacked(title, text, gap_px=em * 4 // 5).moved((wide_px - column_px) // 2, 0)
 
     def _centred(self, text: str, style: Style, width_px: int) -> Block:

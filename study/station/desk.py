@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from camstudy.study.screens.marks import Target
 from camstudy.study.station.interface import Event, EventKind
 from camstudy.study.station.key_queue import KeyQueue
-from camstudy.study.station.keys import key_name
+from camstudy.study.station.keys import WINDOWS_SYMBOLS, key_name
 from camstudy.study.station.pacing import ORIGIN_S, now
 
 BACKSPACE = 0xFF08
@@ -54,7 +54,8 @@ class Desk:
         """Whether the latest press came with its time, and so needs no queue to be exact."""
         self._looked_s = now()
         self._stamp: Stamp | None = None
-        self._typing = False
+        self._stale = False
+        """Whether the keys that are down went down on another screen."""
         self._pointer = True
         handlers: dict[str, Callable[..., object]] = {
             "on_text": self._text,
@@ -72,7 +73,7 @@ class Desk:
         elif sys.platform == "win32":
             self._hook_windows()
         else:
-            handlers["on_key_press"] = lambda symbol, _: self._down(symbol, key_name(symbol or 0))
+            handlers["on_key_press"] = self._cocoa_press
             handlers["on_key_release"] = lambda symbol, _: self.held.pop(symbol, None)
         window.push_handlers(**{name: _final(handler) for name, handler in handlers.items()})
         self.show_pointer(False)
@@ -87,7 +88,7 @@ class Desk:
 
     def new_screen(self) -> None:
         """A key that is still down types nothing here."""
-        self._typing = False
+        self._stale = True
 
     def show_pointer(self, visible: bool) -> None:
         """Show or hide the mouse pointer. Moving it shows it, if there is something to click."""
@@ -114,17 +115,20 @@ class Desk:
         stamp, self.own_times = self._when(), self._stamp is not None
         queued_s = self._queue.take(stamp.earliest_s, stamp.latest_s)
         if name and self.focused:
-            self._typing = True
+            self._stale = False
             t_s, source = (stamp.t_s, "window") if queued_s is None else (queued_s, "psychtoolbox")
             self._append(Event(t_s, "key", name, source))
 
+    def _typing(self) -> bool:
+        return self.focused and not (self._stale and self.held)
+
     def _text(self, text: str) -> None:
         # Windows sends a character beyond U+FFFF in two halves, which no file could hold.
-        if self._typing and (text.isprintable() or text in "\u200c\u200d\xa0\u3000"):
+        if self._typing() and (text.isprintable() or text in "\u200c\u200d\xa0\u3000"):
             self._add("text", text)
 
     def _motion(self, motion: int) -> None:
-        if self._typing and motion == BACKSPACE:
+        if self._typing() and motion == BACKSPACE:
             self._add("text", "\b")
 
     def _click(self, x: float, y: float, button: int, modifiers: int) -> None:
@@ -143,7 +147,7 @@ class Desk:
             self.focused = focused
             # A key that goes up elsewhere would stay down here.
             self.held.clear()
-            self._typing = False
+            self._stale = True
             self._add("focus_gained" if focused else "focus_lost")
             if focused:
                 self._note_held()
@@ -190,7 +194,7 @@ class Desk:
         self._wrap([xlib.FocusOut], focus)
 
     def _hook_windows(self) -> None:
-        from pyglet.libs.win32 import constants, winkey
+        from pyglet.libs.win32 import constants
 
         ups = constants.WM_KEYUP, constants.WM_SYSKEYUP
 
@@ -201,14 +205,21 @@ class Desk:
                 self.held.pop(position, None)
             elif not bits >> 30 & 1:
                 self.held.pop(position, None)
-                plain = ord(chr(code).lower()) if 0x30 <= code <= 0x5A else 0
-                symbol = 0xFFE1 if code == constants.VK_SHIFT else winkey.keymap.get(code, plain)
-                self._down(position, key_name(symbol, position))
+                self._down(position, key_name(WINDOWS_SYMBOLS.get(code, 0), position))
             result = theirs(message, code, bits)
             # Left to Windows, F10 and Alt open the window's menu, which stops all drawing.
             return 0 if code in (constants.VK_F10, constants.VK_MENU) else result
 
         self._wrap([constants.WM_KEYDOWN, constants.WM_SYSKEYDOWN, *ups], key)
+
+    def _cocoa_press(self, symbol: int | None, modifiers: int) -> None:
+        """macOS sends a key's text before the key, no repeats, and no release under Command."""
+        fresh = self.events and self.events[-1].t_s >= self._looked_s
+        typed = self.events.pop() if fresh and self.events[-1].kind == "text" else None
+        self.held.pop(symbol, None)
+        self._down(symbol, key_name(symbol or 0))
+        if typed:
+            self._append(typed)
 
     def _note_held(self) -> None:
         """X11 marks no repeats, so those of a key that went down elsewhere look like presses."""

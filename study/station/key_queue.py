@@ -8,6 +8,7 @@ keys were pressed, and asks here whether there is a better time for each.
 import os
 import sys
 from collections import deque
+from contextlib import suppress
 from typing import Any
 
 from camstudy.study.station.pacing import now
@@ -35,7 +36,10 @@ class KeyQueue:
 
     def take(self, earliest_s: float, latest_s: float) -> float | None:
         """The time of the first press within these bounds. Earlier ones are forgotten."""
-        self._drain()
+        try:
+            self._drain()
+        except Exception:  # Such as for a keyboard that was unplugged. The window has stamps too.
+            self.close()
         while self._times_s and self._times_s[0] < earliest_s:
             self._times_s.popleft()
         return self._times_s.popleft() if self._times_s and self._times_s[0] <= latest_s else None
@@ -45,8 +49,9 @@ class KeyQueue:
         with quiet():
             while self._devices:
                 device = self._devices.pop()
-                device.queue_stop()
-                device._release_queue()
+                with suppress(Exception):
+                    device.queue_stop()
+                    device._release_queue()
 
     def _start(self) -> None:
         from psychtoolbox import GetSecs, hid

@@ -23,6 +23,16 @@ _SYMBOLS = {
 }
 _MODIFIERS = {*range(0xFFE1, 0xFFEF), *range(0xFE01, 0xFE14), 0xFF7E, 0xFF7F}
 
+WINDOWS_SYMBOLS = {
+    **{code: 0xFF00 + code for code in (0x08, 0x09, 0x0D, 0x1B)},
+    **{ord(character.upper()): ord(character) for character in " " + digits + ascii_lowercase},
+    **{0x25 + arrow: 0xFF51 + arrow for arrow in range(4)},
+    **{0x70 + number: 0xFFBE + number for number in range(12)},
+    **dict.fromkeys((0x10, 0x11, 0x12, 0x14, 0x5B, 0x5C, 0x90), 0xFFE1),
+    0x23: 0xFF57,
+}
+"""The symbol of each of Windows' virtual-key codes that has a name here."""
+
 
 def _row(first: int, names: str) -> dict[int, str]:
     return dict(enumerate(names, first))

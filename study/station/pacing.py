@@ -56,7 +56,8 @@ def measure_refresh(
         if len(regular) < 0.7 * len(brisk):
             continue
         if abs(median(intervals(15, 0.4 * typical_s)) - typical_s) < 0.1 * typical_s:
-            return Refresh(fmean(regular), True, pstdev(brisk))
+            refreshes = sum(round(interval / fmean(regular)) for interval in brisk)
+            return Refresh(sum(brisk) / refreshes, True, pstdev(brisk))
     return Refresh(1 / OWN_PACE_HZ, False)
 
 

@@ -1,11 +1,12 @@
 """Keeping the console free of what libraries print as they load."""
 
 import ctypes
+import io
 import os
 import sys
 import warnings
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
 
 
 def _flush() -> None:
@@ -25,7 +26,9 @@ def quiet() -> Iterator[None]:
         try:
             for stream in saved:
                 os.dup2(nowhere.fileno(), stream)
-            yield
+            # On Windows, Python's own streams fail once the console is taken from under them.
+            with redirect_stdout(io.StringIO()), redirect_stderr(io.StringIO()):
+                yield
         finally:
             _flush()
             for stream, copy in saved.items():

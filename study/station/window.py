@@ -51,6 +51,8 @@ class WindowStation(Station):
         self._hands = Hands(keyboard=not needs_joystick)
         self._events: list[Event] = []
         self._page: Page | None = None
+        self._raw: Sequence[float] = ()
+        """What the latest controls came from. The stick is read again before they are logged."""
         self._pump()
         self._desk.events.clear()
 
@@ -121,6 +123,7 @@ class WindowStation(Station):
         self._desk.show_pointer(False)
         if self.joystick:
             self.joystick.arrows = False
+            self._raw = self.joystick.raw()
 
     def next_flip_s(self) -> float:
         return self._beat.next_s(now())
@@ -131,13 +134,15 @@ class WindowStation(Station):
         return self._flip()
 
     def controls(self, uses: frozenset[Control], dt_s: float) -> Controls:
-        stick = self.joystick.stick() if self.joystick else (0.0, 0.0)
+        stick = 0.0, 0.0
+        if self.joystick:
+            stick, self._raw = self.joystick.stick(), self.joystick.raw()
         controls, device = self._hands.controls(uses, dt_s, self._desk.held.values(), stick)
         self.device = device or self.device
         return controls
 
     def raw(self) -> Sequence[float]:
-        return self.joystick.raw() if self.joystick else ()
+        return self._raw
 
     def ready(self) -> bool:
         attached = self.joystick is not None and self.joystick.attached

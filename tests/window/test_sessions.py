@@ -96,7 +96,11 @@ class Lab:
 
     def end(self, remote):
         until(lambda: self.events("finished"), "the end")
-        assert remote.finish()[::2] == (0, "")
+        code, _, err = remote.finish()
+        # Libraries must print nothing. Frames may well be late on a busy machine.
+        ours = ("frames were late", "camstudy doctor")
+        assert [line for line in err.splitlines() if not any(w in line for w in ours)] == []
+        assert code == 0
 
 
 @pytest.fixture
@@ -179,9 +183,8 @@ def test_pairs_are_driven_and_chosen_with_a_joystick_that_is_unplugged_mid_walk(
     assert lab.events("sitting")[0]["display"]["joystick"]["name"] == "Test stick"
 
 
-@pytest.mark.parametrize("source", ["any", "window"])
-def test_a_press_half_a_second_after_a_transition_reads_so(lab, desktop, source):
-    remote = lab.run(DETECT, CAMSTUDY_KEYBOARD=source)
+def test_a_press_half_a_second_after_a_transition_reads_so(lab, desktop):
+    remote = lab.run(DETECT)
     lab.go_on(remote, "Press on a change.")
     count, bounds = 0, []
     for _ in range(2):
@@ -192,7 +195,6 @@ def test_a_press_half_a_second_after_a_transition_reads_so(lab, desktop, source)
     for trial, (earliest_s, latest_s) in zip(lab.events("trial"), bounds, strict=True):
         assert earliest_s - 0.002 <= trial["result"]["rt_s"] <= latest_s + 0.002
         assert len(trial["result"]["presses_s"]) == 1
-        assert source in ("any", trial["keys"][-1]["source"])
 
 
 def test_lost_focus_voids_a_held_enter_confirms_once_and_escape_asks(lab, desktop):

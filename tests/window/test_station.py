@@ -101,12 +101,22 @@ def test_keys_within_one_frame_all_arrive_once_and_in_order(remote, desktop):
     assert {event.source for event in events} <= {"window", "psychtoolbox"}
 
 
-def test_a_press_keeps_its_own_time_however_late_it_is_read(remote, desktop):
-    before_s = remote("station.now()")
-    desktop.keys("a")
-    after_s = remote("station.now()")
-    remote("import time; time.sleep(1)")
-    assert before_s < heard(remote, desktop)[0].t_s < after_s + 0.002
+@pytest.mark.parametrize("source", ["psychtoolbox", "window"])
+def test_a_press_keeps_its_own_time_however_late_it_is_read(remote, desktop, source):
+    if source not in remote("station.describe()")["keyboard"]:
+        pytest.skip("Psychtoolbox does not start here")
+    origin_s = remote("ORIGIN_S")
+
+    def press():
+        before_s, after_s = desktop.press_at(0, Q)
+        remote("import time; time.sleep(0.1)")
+        (key,) = [event for event in heard(remote, desktop) if event.kind == "key"]
+        assert before_s - 0.002 < origin_s + key.t_s < after_s + 0.002
+        return key.source == source
+
+    if source == "window":
+        remote("station._queue.close()")
+    until(press, f"a press stamped by {source}")
 
 
 def test_the_keypad_answers_with_num_lock_on_and_off(remote, desktop):

@@ -3,7 +3,7 @@ import pytest
 from camstudy.stimuli.controls import IDLE, Controls
 from camstudy.study.station.hands import Hands
 from camstudy.study.station.interface import Event
-from camstudy.study.station.keys import key_name
+from camstudy.study.station.keys import WINDOWS_SYMBOLS, key_name
 
 THROTTLE, STEER = frozenset({"throttle"}), frozenset({"steer", "action"})
 CENTRED = 0.0, 0.0
@@ -72,3 +72,9 @@ def test_the_stick_takes_over_and_keys_drive_only_where_allowed():
 )
 def test_key_names(symbol, position, name):
     assert key_name(symbol, position) == name
+
+
+def test_windows_has_a_code_for_every_named_key():
+    codes = [0x08, 0x09, 0x0D, 0x1B, 0x20, 0x23, 0x25, 0x26, 0x27, 0x28, 0x37, 0x5A, 0x7B, 0x10]
+    names = "backspace,tab,enter,escape,space,end,left,up,right,down,7,z,f12,"
+    assert ",".join(key_name(WINDOWS_SYMBOLS[code]) for code in codes) == names

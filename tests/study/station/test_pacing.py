@@ -34,7 +34,7 @@ class Monitor:
 def test_the_refresh_rate_is_measured_despite_dropped_frames(rate_hz):
     refresh = Monitor(rate_hz, dropped=0.1).measure()
     assert refresh.vsync
-    assert 1 / refresh.period_s == pytest.approx(rate_hz, rel=0.005)
+    assert 1 / refresh.period_s == pytest.approx(rate_hz, rel=0.003)
 
 
 @pytest.mark.parametrize("cost_s", [0.0003, 0.004, 1 / 60])
