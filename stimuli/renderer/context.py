@@ -58,7 +58,9 @@ def _display() -> Any:
 
 def virtual_display() -> str:
     """The name of this process's own X display, which nobody sees."""
-    return _xvfb()[0]
+    name = _xvfb()[0]
+    _connection(name)  # This keeps it running, whoever else comes and goes.
+    return name
 
 
 @cache
