@@ -1,6 +1,6 @@
 """An analysis plan: checked against the registry and the design, described, and run."""
 
-from collections.abc import Collection, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -133,6 +133,20 @@ def prepare(entry: Entry, protocol: Protocol, names: Collection[str] = ()) -> Pl
     raise UserError(message, place=entry.place(("part",)), remedy=remedy)
 
 
+def prepare_each(
+    entries: Iterable[Entry], protocol: Protocol, names: Collection[str]
+) -> list[Planned]:
+    """As ``prepare``, with the mistakes of all the entries raised together."""
+    plan, errors = [], []
+    for entry in entries:
+        try:
+            plan.append(prepare(entry, protocol, names))
+        except UserError as error:
+            errors.append(error)
+    raise_all(errors)
+    return plan
+
+
 def check_plan(protocol: Protocol, columns: Mapping[str, Collection[str]]) -> list[UserError]:
     """Every mistake in a protocol's plan.
 
@@ -147,12 +161,12 @@ def check_plan(protocol: Protocol, columns: Mapping[str, Collection[str]]) -> li
             errors += each(error)
             continue
         if planned.part in columns or planned.part in protocol.questionnaires:
-            errors += missing_columns(planned, protocol, columns.get(planned.part, ()))
+            errors += _missing_columns(planned, protocol, columns.get(planned.part, ()))
         errors += _missing_levels(planned, protocol)
     return errors
 
 
-def missing_columns(
+def _missing_columns(
     planned: Planned, protocol: Protocol, recorded: Collection[str]
 ) -> Iterator[UserError]:
     """A mistake for each column that an analysis names and its table will not have."""

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
-from camstudy.analysis.results import Row
+from camstudy.analysis.results import Row, keyed
 
 Event = Mapping[str, Any]
 
@@ -71,8 +71,10 @@ def _about(event: Event) -> Row:
 def answer_rows(events: Sequence[Event], who: Mapping[str, Any]) -> list[Row]:
     """A row for each answer to a questionnaire."""
     return [
-        {**who, "questionnaire": event["questionnaire"], **_about(event)}
-        | {name: event.get(name) for name in ANSWER_VALUES}
+        keyed(
+            {**who, "questionnaire": event["questionnaire"], **_about(event)},
+            {name: event.get(name) for name in ANSWER_VALUES},
+        )
         for event in _answers(events)
     ]
 

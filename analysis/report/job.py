@@ -8,7 +8,7 @@ from pathlib import Path
 from camstudy.analysis.analysis import ANALYSES
 from camstudy.analysis.dataset import HASH_DIGITS, Dataset, Progress, read_dataset, silently
 from camstudy.analysis.display import counted, joined
-from camstudy.analysis.plan import Entry, Planned, entries_of, failure, prepare
+from camstudy.analysis.plan import Entry, Planned, entries_of, failure, prepare, prepare_each
 from camstudy.analysis.report import sample
 from camstudy.analysis.report.exhibits import EXPLORATORY, WITH_EXCLUDED, Block, Exhibits
 from camstudy.analysis.report.methods import history, methods, period
@@ -75,7 +75,7 @@ class Job:
         self._progress = progress
         dataset = self._read(self.analysed)
         plan = [self._prepare(entry) for entry in entries_of(self.protocol)]
-        added = [prepare(entry, self.protocol, dataset.names) for entry in exploratory]
+        added = prepare_each(exploratory, self.protocol, dataset.names)
         page = self._open_page(dataset, [one for one in plan if isinstance(one, Planned)])
         results = self._run(plan, dataset)
         page.planned = self._show(plan, results)
