@@ -1,5 +1,7 @@
 """The textures of floor, walls and vault. Mouldings too fine for geometry are painted in."""
 
+from collections.abc import Sequence
+
 import numpy as np
 
 from camstudy.stimuli.gallery import plan
@@ -57,8 +59,11 @@ def floor() -> Texture:
     return from_colors(sheet.colors)
 
 
-def wall(width_m: float, lamps_m: tuple[float, ...]) -> Texture:
-    """A stretch of wall: wainscot, a framed field of damask, a frieze, and pools of lamplight."""
+def wall(width_m: float, hung_m: Sequence[tuple[float, tuple[float, float]]]) -> Texture:
+    """A stretch of wall: wainscot, a framed field of damask, and a frieze.
+
+    Each painting, given by its place and size, has a pool of lamplight and a shadow.
+    """
     sheet = Sheet(width_m, plan.WALL_M, 200, IVORY)
     x, y = sheet.x, sheet.y
     inner_m = width_m / 2 - 0.3
@@ -81,7 +86,11 @@ def wall(width_m: float, lamps_m: tuple[float, ...]) -> Texture:
     sheet.fill(0.06 - abs(y - 4.1) + 0 * x, "#9d917a")
     sheet.fill(dentils, IVORY)
 
-    pools = sum(np.exp(-(((x - at) / 0.95) ** 2) - ((y - 2.9) / 1.15) ** 2) for at in lamps_m)
+    pools = 0 * field
+    for at, (wide, high) in hung_m:
+        pools += np.exp(-(((x - at) / (0.45 + 0.35 * wide)) ** 2) - ((y - 2.9) / 1.15) ** 2)
+        under = np.minimum(wide / 2 - abs(x - at), high / 2 - abs(y - plan.HANGING_M + 0.05))
+        sheet.shade(0.7 - 0.3 * np.tanh((under + plan.FRAME_M + 0.01) / 0.05))
     corners = 1 - 0.35 * np.exp(-abs(width_m / 2 - 0.22 - abs(x)) / 0.1)
     ledges = 1 - 0.4 * np.exp(-abs(y - 4.2) / 0.12) - 0.3 * np.exp(-abs(y - 0.95) / 0.04)
     sheet.shade((0.76 + 0.5 * pools) * corners * ledges * (1 - 0.3 * np.exp(-y / 0.35)))

@@ -11,6 +11,9 @@ DADO_M = 1.0
 WALL_M = 4.4
 """Where the walls end and the vault begins."""
 RISE_M = 1.9
+HANGING_M = 2.35
+"""The height of the middle of every painting."""
+FRAME_M = 0.15
 STATUE_ROW_M = 2.2
 """How far to each side of the path the statues stand."""
 

@@ -19,6 +19,7 @@ PIERS_M = [NEAR_M + BAY_M * n for n in range(BAYS + 1)]
 TILE_M = 1.5
 FIELD_M = 3.375
 """Half the width of the floor's pattern, inside its border."""
+PORTRAIT_M, LANDSCAPE_M = (1.0, 1.35), (1.7, 1.25)
 DARK_STONE = "#3b3f3c"
 
 
@@ -58,8 +59,8 @@ def _exhibits() -> list[Mesh]:
         meshes += [
             daylit(placed, {knot: 1.6, globe: 1.6, amphora: 0.7}.get(statue, 0.0)),
             daylit(plinth).textured(_stone(), 0.9),
-            shadows.cast_shadow([plinth, placed], towards(x_m, y_m), 0, 0.38, 0.07, 96),
-            shadows.contact_shadow(half_m + 0.36, strength=0.95).moved(x_m, y_m),
+            shadows.cast_shadow([plinth, placed], towards(x_m, y_m), 0, 0.38, 0.055, 96),
+            shadows.contact_shadow(half_m + 0.3, strength=1.0).moved(x_m, y_m),
         ]
     return meshes
 
@@ -84,29 +85,28 @@ def _plinth(height_m: float, half_m: float) -> Mesh:
 @cache
 def _walls() -> list[Mesh]:
     """Each stretch is built facing −Y about the origin, then put in its place."""
-    flutes, bay = finishes.fluting(), finishes.wall(BAY_M, (0.0,))
-    end = finishes.wall(2 * HALF_WIDTH_M, (-2.8, -0.6, 0.6, 2.8))
+    hung = [(0.0, (3.0, 1.9)), (-2.8, PORTRAIT_M), (2.8, PORTRAIT_M)]
+    flutes, end = finishes.fluting(), finishes.wall(2 * HALF_WIDTH_M, hung)
+    bays = {size: finishes.wall(BAY_M, [(0.0, size)]) for size in (PORTRAIT_M, LANDSCAPE_M)}
     stretches = []
     for n, x_m in enumerate(PIERS_M[:-1]):
         for side, heading_deg in [(1, 0), (-1, 180)]:
             number = 2 * n + (side < 0)
-            size_m = (1.05, 1.4) if number % 7 == 2 else (1.7, 1.25)
-            parts = [*_framed(number + 7, size_m), *_stretch(BAY_M, bay)]
+            size_m = PORTRAIT_M if number % 7 == 2 else LANDSCAPE_M
+            parts = [*_framed(number + 7, size_m), *_stretch(BAY_M, bays[size_m])]
             parts += [mesh.moved(-side * BAY_M / 2) for mesh in _pilaster(flutes)]
             if n == BAYS - 1:
                 parts += [mesh.moved(side * BAY_M / 2) for mesh in _pilaster(flutes)]
             stretches.append((Pose(x_m + BAY_M / 2, side * HALF_WIDTH_M, 0, heading_deg), parts))
     wall = [
-        *_framed(0, (3.0, 1.9), 512),
-        *(mesh.moved(-2.8) for mesh in _framed(2, (1.0, 1.35))),
-        *(mesh.moved(2.8) for mesh in _framed(4, (1.0, 1.35))),
+        *(mesh.moved(at) for n, (at, size) in enumerate(hung) for mesh in _framed(2 * n, size)),
         *_stretch(2 * HALF_WIDTH_M, end),
         _upright(2 * HALF_WIDTH_M, RISE_M, finishes.lunette()).moved(z_m=WALL_M),
     ]
     stretches += [(Pose(FAR_M, 0, 0, -90), wall), (Pose(NEAR_M, 0, 0, 90), wall)]
     placed = [mesh.placed(pose) for pose, parts in stretches for mesh in parts]
     lit = [daylit(mesh, 0.3) if mesh.lit else mesh for mesh in placed]
-    return sorted(lit, key=lambda mesh: mesh.texture in (bay, end))
+    return sorted(lit, key=lambda mesh: mesh.texture in (*bays.values(), end))
 
 
 def _upright(width_m: float, height_m: float, texture: Texture) -> Mesh:
@@ -150,34 +150,29 @@ def _pilaster(flutes: Texture) -> list[Mesh]:
     ]
 
 
-def _framed(number: int, size_m: tuple[float, float], rows: int = 256) -> list[Mesh]:
-    """A painting in a gilt frame, with its shadow on the wall."""
-    (width_m, height_m), centre_m = size_m, 2.35
+def _framed(number: int, size_m: tuple[float, float]) -> list[Mesh]:
+    """A painting in a gilt frame."""
+    (width_m, height_m), centre_m = size_m, plan.HANGING_M
     profile = [
         (0, 0.03),
         (0.025, 0.055),
         (0.045, 0.04),
         (0.095, 0.075),
         (0.125, 0.1),
-        (0.15, 0.085),
-        (0.15, 0),
+        (plan.FRAME_M, 0.085),
+        (plan.FRAME_M, 0),
     ]
     corners = [(-1, -1), (-1, 1), (1, 1), (1, -1), (-1, -1)]
     rings = [
         [(u * (width_m / 2 + wide), -out, v * (height_m / 2 + wide)) for u, v in corners]
         for wide, out in profile
     ]
-    canvas = _upright(width_m, height_m, painting(number, width_m / height_m, rows))
-    backing = shapes.quad((-width_m / 2, -height_m / 2, 0), (width_m, 0, 0), (0, height_m, 0))
-    outline = backing.scaled(1 + 0.32 / width_m, 1 + 0.32 / height_m, 1)
-    shadow = shadows.cast_shadow([outline], (0, 0, 1), 0, 0.6, 0.04, 64)
-    middles = shadow.triangles.mean(axis=1)  # Software renderers pay for what the canvas hides.
-    rim = (abs(middles[:, :2]) > 0.375 * np.ptp(shadow.vertices[:, :2], axis=0)).any(axis=1)
-    shadow = replace(shadow, faces=shadow.faces[rim])
+    canvas = _upright(
+        width_m, height_m, painting(number, width_m / height_m, round(220 * height_m))
+    )
     return [
         shapes.surface(rings, GILT).faceted().moved(z_m=centre_m),
         canvas.moved(0, -0.03, centre_m - height_m / 2),
-        shadow.turned(roll_deg=90).moved(z_m=centre_m - 0.05),
     ]
 
 

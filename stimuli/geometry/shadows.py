@@ -47,7 +47,11 @@ def cast_shadow(
     pixels[..., 3] = np.asarray(mask.filter(ImageFilter.GaussianBlur(blur_m * per_m + 0.5)))[::-1]
     edges = (extent[0], 0, 0), (0, extent[1], 0)
     patch = quad((*low, floor_m + LIFT_M), *edges, (0, 0, 0, strength), (8, 8))
-    return replace(patch, texture=Texture(pixels, repeat=False), lit=False, blend=True)
+    # Clear parts are left out, since a software renderer pays for every pixel that it blends.
+    shaded = Image.fromarray(255 * (pixels[::-1, :, 3] > 3).astype(np.float32))
+    kept = np.asarray(shaded.resize((8, 8), Image.Resampling.BOX)).ravel().repeat(2) > 0
+    texture = Texture(pixels, repeat=False)
+    return replace(patch, faces=patch.faces[kept], texture=texture, lit=False, blend=True)
 
 
 def draped(shadow: Mesh, ground_m: Callable[[float, float], float]) -> Mesh:
