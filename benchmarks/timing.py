@@ -6,7 +6,6 @@ process injects the presses through the X server and notes when, on the same mon
 
 import gc
 import json
-import os
 import random
 import shutil
 import subprocess
@@ -15,6 +14,8 @@ import time
 from itertools import pairwise
 from statistics import fmean, stdev
 from typing import Any
+
+from _common import Row, report, xvfb
 
 SCREEN = "320x200x24"
 KEY_CODE = 38
@@ -124,25 +125,18 @@ def _work(presses: int, blocks: int) -> None:
         print(json.dumps([found, bench.frames(blocks)]))
 
 
-def _run(display: str, keyboard: str, presses: int, blocks: int) -> Any:
-    environment = os.environ | {"DISPLAY": display, "CAMSTUDY_KEYBOARD": keyboard}
+def _run(environment: dict[str, str], presses: int, blocks: int) -> Any:
     command = [sys.executable, __file__, "work", str(presses), str(blocks)]
     return json.loads(subprocess.check_output(command, env=environment))
 
 
-def measure(quick: bool = False) -> list[tuple[str, str, str, bool]]:
-    """Each row is (measure, target, measured, met)."""
+def measure(quick: bool = False) -> list[Row]:
     if not shutil.which("Xvfb"):
         return [("Response times and late frames", "measured", "not measured: needs Xvfb", False)]
     presses, blocks = (40, 1) if quick else (300, 6)
-    command = ["Xvfb", "-displayfd", "1", "-screen", "0", SCREEN, "-nolisten", "tcp", "-noreset"]
-    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as server:
-        try:
-            display = f":{int(server.stdout.readline())}"
-            by_window, _ = _run(display, "window", presses, 0)
-            by_queue, frames = _run(display, "", presses, blocks)
-        finally:
-            server.terminate()
+    with xvfb(SCREEN) as environment:
+        by_window, _ = _run(environment | {"CAMSTUDY_KEYBOARD": "window"}, presses, 0)
+        by_queue, frames = _run(environment | {"CAMSTUDY_KEYBOARD": ""}, presses, blocks)
     rows = []
     for source, found in (("window", by_window), ("psychtoolbox", by_queue)):
         for where, errors in found.items():
@@ -174,5 +168,4 @@ if __name__ == "__main__":
     if sys.argv[1:2] in (["press"], ["work"]):
         {"press": _press, "work": _work}[sys.argv[1]](*map(int, sys.argv[2:]))
     else:
-        for name, target, measured, met in measure("--quick" in sys.argv):
-            print(f"{name}: {measured} (target {target}: {'met' if met else 'MISSED'})")
+        report(measure("--quick" in sys.argv))

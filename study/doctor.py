@@ -26,7 +26,9 @@ def examine(
     study: Study | None, seat: Seat, data: Path, motion_s: float, keys_s: float
 ) -> Iterator[Finding]:
     """Check the station for a study, or for studies in general."""
-    general = Definition.model_construct(input=Input(device="either"))
+    general = Definition.model_construct(
+        format=1, name="any", flow=[], input=Input(device="either")
+    )
     definition = study.protocol.definition if study else general
     texts = study.texts() if study else list(definition.text.model_dump().values())
     yield from (fonts := checkup.fonts(texts, definition.display.font))
