@@ -28,6 +28,8 @@ from camstudy.study.screens.wrapping import paragraphs, tokens
 COLUMN_EM = 36
 """The width of running text, in type sizes: about 70 characters."""
 ANSWERS_EM = 44
+TOP_EM = 2
+"""The strip that is left to the banner and the photodiode patch."""
 SHEET_SHRINK = 0.85
 """Type may shrink this far to keep a text on one sheet."""
 SMALLEST_PX = 5
@@ -121,7 +123,7 @@ class Layout:
     def _room(self, page: Page, em: int) -> tuple[int, int]:
         """The top and height of what lies between the banner and the footer."""
         footer_px = max(self._footer(page, em).height_px, self.small.line_px)
-        top_px = 2 * self.em
+        top_px = TOP_EM * self.em
         return top_px, self.height_px - top_px - footer_px - 3 * self.em // 2
 
     def _footer(self, page: Page, em: int) -> Block:
@@ -156,7 +158,7 @@ class Layout:
         heading, question = Style(round(1.4 * em), bold=True), Style(round(1.2 * em))
         if not short:
             title = self.set.column(page.title, heading, column_px, INK)
-        elif asks and page.text:
+        elif asks and page.text and not page.title.endswith(("?", "？", "؟")):
             # The title only names the questionnaire, and the text is the question.
             title = self.set.column(page.title, Style(em), column_px, QUIET, "centre")
             text = self._centred(page.text, question, column_px)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Iterator, Mapping
 from typing import NamedTuple
 
-from camstudy.study.screens.layout import Layout
+from camstudy.study.screens.layout import TOP_EM, Layout
 from camstudy.study.screens.marks import (
     ACCENT,
     BLACK,
@@ -71,7 +71,7 @@ class Overlays:
 
     def patch(self, white: bool) -> Block:
         """The photodiode's square, in the top left corner, which a screen refreshes first."""
-        side_px = self.layout.height_px // 12
+        side_px = TOP_EM * self.em
         return filled(Panel(side_px, side_px), WHITE if white else BLACK)
 
     def dial(self, names: tuple[str, ...]) -> Block:

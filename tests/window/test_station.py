@@ -203,7 +203,7 @@ def test_drawing_typesets_nothing_and_the_patch_follows_the_overlay(remote, desk
         lit = Overlay(**vars(overlay) | {"patch": white})
         remote(refusing + "station.draw(shown, overlay)", overlay=lit)
         pixels = desktop.pixels()
-        assert (pixels[:50, :50] == 255 * white).all()
+        assert (pixels[:40, :40] == 255 * white).all()
     assert (pixels[510:550, 700:740].min(axis=2) > 200).any(), "the caption is missing"
     remote(refusing + "station.show(page)")
 
