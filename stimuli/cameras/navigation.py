@@ -49,9 +49,9 @@ class Navigation(Camera):
         "walked_m": "The length of the viewer's path, without cuts.",
     }
     PLOTS = (
-        ("Distance to the viewpoint (m)", ("target_distance_m",)),
-        ("Velocity along x (m/s)", ("user_x_m_s", "system_x_m_s")),
-        ("Velocity along y (m/s)", ("user_y_m_s", "system_y_m_s")),
+        ("Distance (m)", ("target_distance_m",)),
+        ("Along x (m/s)", ("user_x_m_s", "system_x_m_s")),
+        ("Along y (m/s)", ("user_y_m_s", "system_y_m_s")),
         ("Turning (°/s)", ("user_turn_deg_s", "system_turn_deg_s")),
         ("Head offset (°)", ("head_offset_deg",)),
         ("Intention", ("intention", "pull_factor")),

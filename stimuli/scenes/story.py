@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING, Any, ClassVar
 from pydantic import Field, ValidationInfo, field_validator
 
 from camstudy.core.errors import UserError, suggest
-from camstudy.core.params import Params, files_of, mistake
+from camstudy.core.params import InputFile, Params, files_of, mistake
 from camstudy.stimuli.controls import Controls
 from camstudy.stimuli.pose import Lens, Pose, clamp
 from camstudy.stimuli.scene import Scene
@@ -27,8 +27,9 @@ if TYPE_CHECKING:
 
 
 class StoryParams(Params):
-    story: str = Field(
-        "golden-bird",
+    story: InputFile = Field(
+        Path("golden-bird"),
+        validate_default=True,
         description="A story file, or the name of a shipped one: `golden-bird` or `warm-up`.",
     )
     spotlights: bool = Field(True, description="Light the viewpoints of the coming event.")
@@ -37,20 +38,23 @@ class StoryParams(Params):
         0.5, ge=0, lt=1, description="An event counts in `events_visible` above this share."
     )
 
+    @field_validator("story", mode="before")
+    @classmethod
+    def _may_be_shipped(cls, story: Any, info: ValidationInfo) -> Any:
+        """A shipped story is a file like any other, so that a change to it changes the hash."""
+        name, shipped = str(story), shipped_stories()
+        if name in shipped:
+            return shipped[name]
+        if not Path(name).suffix and not files_of(info).locate(name).is_file():
+            raise mistake(f"there is no story `{name}`", suggest(name, shipped))
+        return story
+
     @field_validator("story")
     @classmethod
-    def _is_a_story(cls, story: str, info: ValidationInfo) -> str:
-        if story in shipped_stories():
-            return story
-        files = files_of(info)
-        try:
-            path = files.add(story)
-        except UserError as error:
-            remedy = error.remedy if Path(story).suffix else suggest(story, shipped_stories())
-            raise mistake(f"there is no story `{story}`", remedy) from None
+    def _is_a_story(cls, story: Path, info: ValidationInfo) -> Path:
         # The story's own mistakes pass through pydantic, and so keep their file and line.
-        files.named |= load_story(path).files.named
-        return str(path)
+        files_of(info).named |= load_story(story).files.named
+        return story
 
 
 class StoryScene(Scene):
@@ -75,7 +79,7 @@ class StoryScene(Scene):
 
     def __init__(self, params: StoryParams, seed: int) -> None:
         super().__init__(params, seed)
-        self.story = story = load_story(shipped_stories().get(params.story, Path(params.story)))
+        self.story = story = load_story(params.story)
         self.duration_s = story.file.duration_s
         self.start = Pose(*story.file.viewer.at_m, 0, story.file.viewer.heading_deg)
         self.viewer = NavigationParams()

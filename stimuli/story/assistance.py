@@ -61,7 +61,7 @@ class NavigationParams(Params):
     radius_m: float = Field(0.25, ge=0.05, le=2, description="The body's radius, for collisions.")
     eye_height_m: float = Field(1.6, gt=0, description="Eye height above the floor.")
     pitch_deg: float = Field(
-        -10, ge=-60, le=60, description="The view's fixed pitch. Below 0, more floor shows."
+        -10.0, ge=-60, le=60, description="The view's fixed pitch. Below 0, more floor shows."
     )
 
 

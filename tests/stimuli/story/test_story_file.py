@@ -91,6 +91,11 @@ def test_a_misspelt_shipped_story_is_suggested():
     assert "`golden-bird`" in mistakes("golden-brid")[0].remedy
 
 
+def test_a_shipped_story_is_hashed_like_any_file_and_recorded_without_its_folder():
+    spec = SCENES.spec("story", files=(files := Files()))
+    assert [file.name for file in files.named] == [spec.as_data()["story"]] == ["golden-bird.yaml"]
+
+
 def test_a_changed_file_is_read_again(tmp_path):
     path = write_story(tmp_path)
     assert present(path).end_s == 8
