@@ -152,7 +152,7 @@ flow:
     items:
       - id: guess
         type: choice
-        prompt: Which was showing ${run} of 5?
+        prompt: Think back to showing number ${run}. What kind was it?
         options: {regular: No help, assisted: A pull, must-see: A pull and cuts}
         correct: $condition
     simulate:

@@ -52,7 +52,7 @@ def test_nothing_on_the_screen_tells_the_condition_before_the_guesses(sessions):
     assert re.findall(r"Showing \d: (.*?)(?:\n|  |$)", sat.person.pages[reveal].text) == [
         names[run] for run in runs
     ]
-    assert max(i for i, text in enumerate(shown) if "Which was showing" in text) < reveal
+    assert max(i for i, text in enumerate(shown) if "Think back to showing" in text) < reveal
     asked = Counter(event["questionnaire"] for event in sat.of("answer"))
     assert (asked["comprehension"], asked["guesses"], asked["opinions"]) == (9, 5, 14)
 
