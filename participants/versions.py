@@ -2,7 +2,8 @@
 
 The files lie as they lay around the protocol, so that a model still finds its textures. Folders
 above the protocol are called ``_``. Files named by an absolute path are found again through a
-digest of that path.
+digest of that path. Those that ship with camstudy are known by their place inside it, so the
+stored copy is the one that is used wherever camstudy is installed, and in whichever release.
 """
 
 import hashlib
@@ -28,7 +29,17 @@ NAME_DIGITS = 16
 """How much of the hash names a version's folder: Windows limits the length of paths."""
 
 
+_SHIPPED = Path(__file__).resolve().parents[1] / "stimuli"
+
+
+def _shipped_name(path: Path) -> str | None:
+    if path.is_absolute() and path.resolve().is_relative_to(_SHIPPED):
+        return f"_camstudy/{path.resolve().relative_to(_SHIPPED).as_posix()}"
+    return None
+
+
 def _digest(path: str) -> str:
+    path = _shipped_name(Path(path)) or path
     return hashlib.sha256(os.fsencode(posixpath.normpath(path))).hexdigest()[:NAME_DIGITS]
 
 
@@ -119,7 +130,7 @@ def layout(protocol: Path, paths: Iterable[Path]) -> dict[Path, str]:
             far[path] = posixpath.normpath(path.as_posix()).replace(":", "").lstrip("/")
     above = "_/" * max(name.split("/").count("..") for name in near.values())
     names = {path: posixpath.normpath(above + name) for path, name in near.items()}
-    return names | {path: f"_absolute/{name}" for path, name in far.items()}
+    return names | {path: _shipped_name(path) or f"_absolute/{name}" for path, name in far.items()}
 
 
 def store_version(root: Path, snapshot: Snapshot) -> None:

@@ -62,6 +62,9 @@ class Sickness(Params):
     labels: tuple[str, str] = Field(
         ("Not at all", "Very much"), description="The two ends of the scale."
     )
+    every: int | None = Field(
+        None, ge=1, description="Also ask after every so many trials of a part."
+    )
     stop_at: int = Field(5, ge=2, description="This rating, or a higher one, ends the session.")
 
     @model_validator(mode="after")

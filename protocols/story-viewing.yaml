@@ -9,7 +9,7 @@ slots: 24 # Four times through the six orders.
 input: {device: either}
 display: {fov_deg: 60}
 safety:
-  sickness: {points: 7, stop_at: 5}
+  sickness: {points: 7, stop_at: 5, every: 1}
 
 flow:
   # Put the wording that your ethics board approved in place of this.

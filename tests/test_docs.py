@@ -83,4 +83,5 @@ def test_the_public_interface_is_still_there():
         "Analysis AnalysisParams Camera Choice Controls Data Likert Mesh Model Params Pose Result "
         "Scene Stage Stream Table Task UserError box cylinder sphere"
     )
+    assert camstudy.Column and camstudy.Figure
     assert [getattr(camstudy, name).__name__ for name in released.split()] == released.split()

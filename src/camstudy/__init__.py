@@ -8,9 +8,9 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from camstudy.analysis.analysis import Analysis, AnalysisParams
+    from camstudy.analysis.analysis import Analysis, AnalysisParams, Column
     from camstudy.analysis.data import Data
-    from camstudy.analysis.results import Result, Table
+    from camstudy.analysis.results import Figure, Result, Table
     from camstudy.core.errors import UserError
     from camstudy.core.params import Params
     from camstudy.core.stream import Stream
@@ -30,8 +30,10 @@ __all__ = [
     "AnalysisParams",
     "Camera",
     "Choice",
+    "Column",
     "Controls",
     "Data",
+    "Figure",
     "Likert",
     "Mesh",
     "Model",
@@ -54,8 +56,10 @@ _HOMES = {
     "AnalysisParams": "analysis.analysis",
     "Camera": "stimuli.camera",
     "Choice": "protocols.items",
+    "Column": "analysis.analysis",
     "Controls": "stimuli.controls",
     "Data": "analysis.data",
+    "Figure": "analysis.results",
     "Likert": "protocols.items",
     "Mesh": "stimuli.geometry.model",
     "Model": "stimuli.geometry.model",

@@ -71,7 +71,7 @@ def _take_slot(session: Running) -> None:
 def _check_sickness(session: Running) -> None:
     if (scale := session.protocol.definition.safety.sickness) is None:
         return
-    if session.progress.between_blocks():
+    if session.progress.rating_due(scale.every):
         index = session.progress.queue[0]
         session.enter(Situation("sickness", index, AT_EASE, {}))
         item = Likert(

@@ -69,11 +69,13 @@ class Progress:
             return trial.levels | {found[0]: found[1].level()}
         return trial.levels
 
-    def between_blocks(self) -> bool:
-        """Whether a block has ended or a break is due, with no rating since and trials to come."""
+    def rating_due(self, every: int | None) -> bool:
+        """Whether a block or so many trials have ended or a break is next, with trials to come."""
         done, coming = self.unrated, next(self._coming(), None)
         if not (done and coming):
             return False
+        if every and len(self.shown[done.part]) % every == 0:
+            return True
         resting = isinstance(getattr(self.steps[self.queue[0]], "step", None), Break)
         return resting or (done.part, done.block) != (coming.part, coming.block)
 

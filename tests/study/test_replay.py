@@ -2,6 +2,8 @@ import imageio_ffmpeg
 import pandas as pd
 import pytest
 
+from camstudy.participants.folder import DataFolder
+from camstudy.study.checking import open_study
 from support.sessions import PART, sitting, write_protocol
 
 DRIVEN = PART.replace("linear, speed_m_s: $speed", "gait, drive: throttle, speed_factor: $speed")
@@ -48,3 +50,12 @@ def test_a_trial_as_video(cli, data, tmp_path, xvfb, monkeypatch):
 
 def test_a_trial_that_is_not_there(cli, data):
     assert "p1 has 3 recorded trials" in cli("replay", data, "p1", "--trial", 4, "--verify").err
+
+
+def test_a_shipped_story_is_replayed_from_its_stored_copy(tmp_path):
+    sitting(write_protocol(tmp_path, PART.replace("museum", "{kind: story, story: warm-up}")))
+    version = DataFolder.open(tmp_path / "data").current("real")
+    assert sorted(version.files) == ["_camstudy/story/shipped/warm-up.yaml", "protocol.yaml"]
+    with open_study(version.path, version.locator()) as study:
+        story = study.recipes(study.conditions()[0])[0].scene.params.story
+        assert story.is_relative_to(tmp_path) and study.snapshot.hash == version.hash

@@ -182,3 +182,8 @@ def test_sickness_is_also_rated_before_a_break(tmp_path):
     )
     told = [e["event"] for e in sitting(path).events if e["event"] in ("trial", "sickness", "step")]
     assert told == ["trial", "trial", "sickness", "step", "trial"]
+
+
+def test_sickness_can_be_rated_after_every_trial_but_the_last(tmp_path):
+    path = write_protocol(tmp_path, head="safety: {sickness: {every: 1}}\n")
+    assert [event["step"] for event in sitting(path).of("sickness")] == [1, 2]
