@@ -14,6 +14,8 @@ from camstudy.protocols.items import AnyItem, Choice, Likert, Number
 RT_SPREAD = 0.3
 """SD of the logarithm of one person's response times."""
 COMMENT = "Simulated answer."
+AT_EASE = Simulate(ratings=1, noise=0, spread=0)
+"""How every observer behaves outside parts and questionnaires: it never feels sick."""
 
 
 @dataclass(frozen=True)
@@ -70,7 +72,8 @@ class Observer:
 
     def _occasion(self, situation: Situation, name: str) -> tuple[Stream, Behaviour]:
         stream = Stream(*self.key, situation.source, situation.occasion, name)
-        return stream, _UNDECLARED if self.null else situation.declared.at(situation.levels)
+        guessing = self.null and situation.declared is not AT_EASE
+        return stream, _UNDECLARED if guessing else situation.declared.at(situation.levels)
 
     def _trait(self, *name: str) -> float:
         """A lasting way in which this person differs from others, as a standard normal deviate."""

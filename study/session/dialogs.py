@@ -41,9 +41,13 @@ class Dialog:
         )
         self.first_s: float | None = None
         self.changes = 0
+        self.settling_s = 0.0
+        """For this long an arrow is taken for the last of the driving, and selects nothing."""
 
     def take(self, event: Event, shown_s: float) -> Answer | None:
         """Take an event; the answer, if that confirmed one."""
+        if event.name in _MOVES and event.t_s < shown_s + self.settling_s:
+            return None
         if not confirms(event):
             if self.edit(event):
                 self.page = replace(self.page, problem="")

@@ -3,8 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from camstudy.participants.observers import Situation
-from camstudy.protocols.behaviour import Simulate
+from camstudy.participants.observers import AT_EASE, Situation
 from camstudy.protocols.factors import matches, text_of
 from camstudy.protocols.schedule import Interlude
 from camstudy.protocols.steps import Break, Consent, Instructions, Questionnaire, Reveal
@@ -12,9 +11,6 @@ from camstudy.protocols.variables import fill_in, substitute
 from camstudy.study.session.interrupts import Stopped
 from camstudy.study.session.running import Running
 from camstudy.study.tasks._answers import score
-
-AT_EASE = Simulate(ratings=1, noise=0, spread=0)
-"""How a simulated observer behaves outside parts and questionnaires: it never feels sick."""
 
 
 def run_interlude(session: Running, index: int, interlude: Interlude) -> None:

@@ -20,6 +20,7 @@ from camstudy.study.session.venue import Venue, WriteFrames
 from camstudy.study.stage import Answer, Presses
 from camstudy.study.station.interface import Station
 
+SETTLING_S = 0.4
 FAREWELL_S = 4.0
 """How long the last screen stays if no key is pressed."""
 
@@ -124,6 +125,8 @@ class LiveStage(Venue):
         shown_s = self._show(dialog.page)
         if self.accept_s is None and self.showings:
             self.accept_s = shown_s
+            driven = self.showings[-1].presentation.uses & {"steer", "throttle"}
+            dialog.settling_s = SETTLING_S if driven else 0.0
         self.station.expect(Asked(self.situation, item))
         answer = self.desk.answer(dialog, shown_s, timed)
         if self.on_answer and not timed:

@@ -3,12 +3,12 @@
 from contextlib import suppress
 
 from camstudy.core.errors import UserError
-from camstudy.participants.observers import Situation
+from camstudy.participants.observers import AT_EASE, Situation
 from camstudy.protocols.items import Likert
 from camstudy.protocols.schedule import Trial, orders
 from camstudy.protocols.variables import fill_in
 from camstudy.study.session.attempts import WHICH, Attempt, void
-from camstudy.study.session.interludes import AT_EASE, run_interlude
+from camstudy.study.session.interludes import run_interlude
 from camstudy.study.session.interrupts import Stopped
 from camstudy.study.session.running import Journal, Running
 from camstudy.study.session.venue import Venue

@@ -151,3 +151,10 @@ def test_the_stop_key_asks_first_in_a_text_box(tmp_path):
     answers = {1: [(0.1, "x", "text"), (0.2, "end")]}
     sat = sitting(write_protocol(tmp_path, flow), station=Typist, answers=answers)
     assert (sat.person.saw("Stop the session?"), sat.of("answer")[0]["value"]) == (1, "x")
+
+
+def test_the_last_of_the_driving_selects_nothing(tmp_path):
+    flow = PART.replace("linear, speed_m_s", "gait, drive: throttle, speed_factor")
+    answers = {1: [(0.1, "right"), (0.9, "3"), (1.0, "enter")]}
+    result = sitting(write_protocol(tmp_path, flow), answers=answers).of("trial")[0]["result"]
+    assert (result["rt_s"], result["changes"]) == (pytest.approx(0.9), 0)
