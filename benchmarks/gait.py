@@ -4,6 +4,7 @@ import gc
 import time
 
 import numpy as np
+from _common import report
 
 from camstudy.stimuli.camera import CAMERAS
 from camstudy.stimuli.controls import Controls
@@ -54,5 +55,4 @@ def measure(quick: bool = False) -> list[tuple[str, str, str, bool]]:
 
 
 if __name__ == "__main__":
-    for name, target, measured, met in measure():
-        print(f"{name}: {measured} (target {target}: {'met' if met else 'MISSED'})")
+    report(measure())
