@@ -95,7 +95,9 @@ def simulate_studies(
     tallies: Any = (_tally(study, batch, *settings) for batch in batches)
     if workers > 1:
         path = study.protocol.path.absolute()
-        tasks = (delayed(_tally_apart)(path, batch, *settings) for batch in batches)
+        tasks = (
+            delayed(_tally_apart)(path, study.snapshot.hash, batch, *settings) for batch in batches
+        )
         tallies = Parallel(workers, return_as="generator")(tasks)
     total = Tally()
     for tally in progress(tallies, f"Simulating {studies:,} studies, in batches", count):
@@ -103,8 +105,11 @@ def simulate_studies(
     return total
 
 
-def _tally_apart(path: Path, batch: range, *settings: Any) -> Tally:
+def _tally_apart(path: Path, hash: str, batch: range, *settings: Any) -> Tally:
     with open_study(path) as study:
+        if study.snapshot.hash != hash:
+            message = "the protocol changed during the simulation"
+            raise UserError(message, place=str(path), remedy="Finish editing, then start again.")
         return _tally(study, batch, *settings)
 
 

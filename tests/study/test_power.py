@@ -5,7 +5,7 @@ from statsmodels.stats.power import TTestPower
 
 from camstudy.protocols.loader import load_protocol
 from camstudy.study.checking import open_study
-from camstudy.study.power import sample_sizes, simulate_studies
+from camstudy.study.power import sample_sizes, simulate_studies, simulated_study
 from support.reports import read_csv
 
 STUDY = """\
@@ -87,3 +87,9 @@ def test_a_plan_with_no_test_and_a_huge_sample_are_refused(cli, study, tmp_path)
     assert "limit of 2,000" in cli("power", study, "--participants", 5000, *out).err
     study.write_text(STUDY.rsplit("  - {kind: pairwise", 1)[0])
     assert "has no test" in cli("power", study, *out).err
+
+
+def test_guessers_finish_their_sessions():
+    with open_study("avatar-property") as opened:
+        dataset = simulated_study(opened, 24, seed=1, number=1, null=True)
+    assert len(dataset.trials()[1]) == 24 * 36
