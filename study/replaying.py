@@ -1,11 +1,11 @@
 """Recorded trials, stepped again from their logged inputs and times."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from camstudy.core.errors import UserError
+from camstudy.core.errors import UserError, suggest
 from camstudy.participants.sessions import Session
 from camstudy.protocols.schedule import Trial
 from camstudy.stimuli.controls import Controls
@@ -109,19 +109,35 @@ def together(found: Sequence[Recording]) -> list[list[Recording]]:
     return list(groups.values())
 
 
-def select(session: Session, number: int | None, voided: bool) -> Iterator[tuple[str, Any]]:
-    """A name and the event for each trial asked for. Trials count from 1, as they were shown."""
-    counted = 0
-    for event in session.events():
-        counted += event["event"] == "trial"
-        where = f"{event.get('part')} {event.get('trial')}"
-        if event["event"] == "trial" and number in (None, counted):
-            yield f"trial {counted} ({where})", event
-        elif event["event"] == "void" and voided and number in (None, counted + 1):
-            yield f"a voided attempt before trial {counted + 1} ({where})", event
-    if (number or 1) > counted:
+def select(
+    session: Session, part: str | None, number: int | None, voided: bool
+) -> list[tuple[str, Mapping[str, Any]]]:
+    """A name and the event of each attempt asked for, in the order shown.
+
+    With a part, the number is the ``trial`` of the tables. Without one it counts through the
+    trials that were shown, practice aside.
+    """
+    attempts = [event for event in session.events() if event["event"] in ("trial", "void")]
+    parts = dict.fromkeys(event["part"] for event in attempts)
+    if part is not None and part not in parts:
+        message = f"{session.participant} has no trial of a part `{part}`"
+        raise UserError(message, place=str(session.path), remedy=suggest(part, parts))
+    done = [e for e in attempts if e["event"] == "trial" and part in (None, e["part"])]
+    counted = (
+        {e["trial"]: e for e in done}
+        if part
+        else dict(enumerate((e for e in done if not e["practice"]), 1))
+    )
+    if not attempts or (number and number not in counted):
         raise UserError(
-            f"{session.participant} has {counted} recorded trials",
+            f"{session.participant} has {len(counted)} recorded trials here, and not this one",
             place=str(session.path),
-            remedy="Give --trial a number from 1 to that." if counted else "Name another session.",
+            remedy="Give --trial another number." if counted else "Name another session.",
         )
+    return [
+        (f"{'a voided attempt at ' * (e['event'] == 'void')}{e['part']}, trial {e['trial']}", e)
+        for e in attempts
+        if part in (None, e["part"])
+        and (voided or e["event"] == "trial")
+        and (not number or e["step"] == counted[number]["step"])
+    ]

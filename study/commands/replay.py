@@ -22,9 +22,14 @@ VIDEO_HEIGHT = 600
 def replay(
     data: Annotated[Path, typer.Argument(metavar="DIR", help="The data folder.")],
     participant: Annotated[str, typer.Argument(metavar="ID", help="The participant.")],
+    part: Annotated[str | None, typer.Option(metavar="NAME", help="Only this part.")] = None,
     trial: Annotated[
         int | None,
-        typer.Option(min=1, metavar="N", help="Only the Nth trial shown, practice included."),
+        typer.Option(
+            min=1,
+            metavar="N",
+            help="Only this trial of --part, or else of the session less practice.",
+        ),
     ] = None,
     verify: Annotated[
         bool, typer.Option("--verify", help="Recompute every pose, and compare it with the log.")
@@ -46,7 +51,7 @@ def replay(
         raise typer.BadParameter("the name must end in .mp4", param_hint="--out")
     folder = DataFolder.open(data)
     session = folder.session(participant)
-    events = list(select(session, trial, voided=verify))
+    events = select(session, part, trial, voided=verify)
     version = folder.version(session.protocol)
     version.verify()
     if (plugins := version.load().definition.plugins) and not trust_plugins:

@@ -59,3 +59,12 @@ def test_a_shipped_story_is_replayed_from_its_stored_copy(tmp_path):
     with open_study(version.path, version.locator()) as study:
         story = study.recipes(study.conditions()[0])[0].scene.params.story
         assert story.is_relative_to(tmp_path) and study.snapshot.hash == version.hash
+
+
+def test_a_trial_is_found_by_its_number_in_the_tables_or_by_its_turn(cli, data):
+    """The first trial was voided after 11 frames, and shown again last."""
+    assert cli("replay", data, "p1", "--verify", "--part", "main", "--trial", 1).out.startswith(
+        "132 "
+    )
+    assert cli("replay", data, "p1", "--verify", "--trial", 1).out.startswith("121 ")
+    assert "Did you mean `main`?" in cli("replay", data, "p1", "--verify", "--part", "man").err
