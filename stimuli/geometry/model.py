@@ -236,13 +236,13 @@ class Placement(NamedTuple):
 
     def rows(self) -> tuple[float, ...]:
         """The three rows of its 3×4 matrix, then the tint."""
-        (x, y, z), (f, s, u), (a, b, c), tint = self
+        (x, y, z), (f, s, u), (a, b, c), (red, green, blue, opacity) = self
         return (
-            *(f[0] * a, s[0] * b, u[0] * c, x),
-            *(f[1] * a, s[1] * b, u[1] * c, y),
-            *(f[2] * a, s[2] * b, u[2] * c, z),
-            *tint,
-        )
+            f[0] * a, s[0] * b, u[0] * c, x,
+            f[1] * a, s[1] * b, u[1] * c, y,
+            f[2] * a, s[2] * b, u[2] * c, z,
+            red, green, blue, opacity,
+        )  # fmt: skip
 
 
 def between(start: Vec3, end: Vec3, *, stretch: bool = True) -> Placement:
