@@ -1,7 +1,9 @@
 """Response-time error against injected presses, and late frames against an empty PsychoPy loop.
 
-It needs Linux and Xvfb. The screen is small, so that software rasterising fits in a frame. Another
-process injects the presses through the X server and notes when, on the same monotonic clock.
+It needs Linux and Xvfb. The screen is small and drawn by one thread, so that software rasterising
+fits in a frame and leaves a core free. Another process injects the presses through the X server and
+notes when, on the same monotonic clock. On a busy machine the server is slow to take some, which
+counts as error; the figure for those that it took within a millisecond is given beside.
 """
 
 import gc
@@ -17,7 +19,7 @@ from typing import Any
 
 from _common import Row, report, xvfb
 
-SCREEN = "320x200x24"
+SCREEN = "160x100x24"
 KEY_CODE = 38
 GAP_S = 0.03, 0.07
 BLOCK_S = 5.0
@@ -33,8 +35,9 @@ def _press(count: int) -> None:
     for _ in range(count):
         time.sleep(gaps.uniform(*GAP_S))
         fake_input(server, X.KeyPress, KEY_CODE)
-        times_s.append(time.perf_counter())
+        sent_s = time.perf_counter()
         server.sync()
+        times_s.append((sent_s, time.perf_counter() - sent_s < 0.001))
         fake_input(server, X.KeyRelease, KEY_CODE)
         server.sync()
     print(json.dumps(times_s))
@@ -62,8 +65,8 @@ class _Bench:
         (shown,) = stage.trial_record(lambda *_: None)["presentations"]
         return {**shown, "keys": stage.desk.keys}
 
-    def errors(self, count: int, moving: bool) -> list[tuple[str, float]]:
-        """The source and the error of each press."""
+    def errors(self, count: int, moving: bool) -> list[tuple[str, float, bool]]:
+        """The source and the error of each press, and whether the server took it promptly."""
         from camstudy.study.station.pacing import ORIGIN_S
 
         command = [sys.executable, __file__, "press", str(count)]
@@ -74,7 +77,10 @@ class _Bench:
                 keys += self.station.wait(self.station.now() + 0.2)
             times_s = json.loads(presser.stdout.read())
         keys = [event for event in keys + self.station.poll() if event.kind == "key"]
-        return [(k.source, ORIGIN_S + k.t_s - t_s) for k, t_s in zip(keys, times_s, strict=True)]
+        return [
+            (key.source, ORIGIN_S + key.t_s - t_s, prompt)
+            for key, (t_s, prompt) in zip(keys, times_s, strict=True)
+        ]
 
     def empty(self, duration_s: float) -> dict[str, int]:
         """PsychoPy's flip alone, paced by the same rule."""
@@ -135,15 +141,21 @@ def measure(quick: bool = False) -> list[Row]:
         return [("Response times and late frames", "measured", "not measured: needs Xvfb", False)]
     presses, blocks = (40, 1) if quick else (300, 6)
     with xvfb(SCREEN) as environment:
+        environment["LP_NUM_THREADS"] = "0"
         by_window, _ = _run(environment | {"CAMSTUDY_KEYBOARD": "window"}, presses, 0)
         by_queue, frames = _run(environment | {"CAMSTUDY_KEYBOARD": ""}, presses, blocks)
     rows = []
     for source, found in (("window", by_window), ("psychtoolbox", by_queue)):
         for where, errors in found.items():
-            errors_ms = [1000 * error_s for _, error_s in errors]
-            own = sum(name == source for name, _ in errors)
+            errors_ms = [1000 * error_s for _, error_s, _ in errors]
+            prompt_ms = [1000 * error_s for _, error_s, prompt in errors if prompt]
+            own = sum(name == source for name, *_ in errors)
             measured = f"bias {fmean(errors_ms):+.2f} ms, SD {stdev(errors_ms):.2f} ms"
             measured += f" ({own} of {len(errors)} presses stamped so)"
+            if 1 < len(prompt_ms) < len(errors):
+                measured += (
+                    f"; SD {stdev(prompt_ms):.2f} ms for the {len(prompt_ms)} taken promptly"
+                )
             name = f"Response-time error {where}, {source}"
             rows.append((name, "SD under 1 ms", measured, stdev(errors_ms) < 1))
     (late, shown), (idle_late, idle_shown) = frames["ours"], frames["empty"]
