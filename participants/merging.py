@@ -26,6 +26,7 @@ class Outcome:
     added: list[str] = field(default_factory=list)
     updated: list[str] = field(default_factory=list)
     erased: list[str] = field(default_factory=list)
+    renamed: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
 
@@ -72,6 +73,7 @@ def merge(
     with target.locked():
         found = {target: target.scan()} | {folder: _wanted(folder, skip) for folder in folders}
         people = _people(found, target)
+        _follow_renames(people)
         staying = {id(c) for person in people if not person.marker for c in person.copies}
         live = {folder: [s for s in own if id(s) in staying] for folder, own in found.items()}
         unlike = {"protocols": different_protocols(live), "displays": different_displays(live)}
@@ -82,7 +84,8 @@ def merge(
                 *(clash for what, own in unlike.items() if what not in accept for clash in own),
             ]
         )
-        for name in {person.name for person in people if person.elsewhere}:
+        touched = [person for person in people if person.elsewhere]
+        for name in {p.name for p in touched} | {p.here.participant for p in touched if p.here}:
             with target.holding(name):
                 pass  # With the folder locked, nobody can begin after this.
         return _carry_out(target, folders, people)
@@ -111,6 +114,22 @@ def _people(found: Mapping[DataFolder, list[Session]], target: DataFolder) -> li
         elif not is_here:
             person.elsewhere.append(session)
     return [p for p in people.values() if any(not c.blank or c.decisions for c in p.copies)]
+
+
+def _follow_renames(people: list[_Person]) -> None:
+    """Where a source has settled a clash of IDs, settle it the same way.
+
+    Settled afresh, it would swap the two people's IDs, and a withdrawal could erase the wrong one.
+    """
+    for person in people:
+        others = [other for other in people if other is not person]
+        for copy in (copy for copy in person.elsewhere if copy.participant != person.name):
+            beside = (
+                c for o in others for c in o.elsewhere if c.path.parents[1] == copy.path.parents[1]
+            )
+            clashed = look_alike(person.name, (c.participant for c in beside))
+            if clashed and not look_alike(copy.participant, (one.name for one in people)):
+                person.name = copy.participant
 
 
 def _settle_names(people: list[_Person], rename: Mapping[str, str]) -> Iterator[UserError]:
@@ -164,6 +183,12 @@ def _carry_out(target: DataFolder, folders: list[DataFolder], people: list[_Pers
             copy_version(version, target.protocols)
         for log in (REGISTRATION, OUTPUTS, EXPORT_IDS):
             add_events(target.path / log, read_journal(folder.path / log).events)
+    # First, since the old ID is about to go to somebody else.
+    for person in people:
+        if person.here and person.here.participant != person.name:
+            person.here.path = person.here.path.rename(_cleared_place(target, person))
+            sync_folder(person.here.path.parent)
+            outcome.renamed.append(f"{person.here.participant} to {person.name}")
     for person in sorted(people, key=lambda person: not person.marker):
         if person.marker:
             _bring_marker(target, person, person.marker, outcome)
@@ -175,6 +200,13 @@ def _carry_out(target: DataFolder, folders: list[DataFolder], people: list[_Pers
             (target.path / INCOMING).rename(place := _cleared_place(target, person))
             sync_folder(place.parent)
             outcome.added.append(person.name)
+    outcome.notes += [
+        f"{copy.participant} in {copy.path.parents[2]} is {person.name} here; mind that when you "
+        f"exclude or withdraw them"
+        for person in people
+        for copy in person.elsewhere
+        if copy.participant != person.name and not person.marker
+    ]
     outcome.notes += doubled(target.scan())
     return outcome
 

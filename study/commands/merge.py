@@ -51,7 +51,12 @@ def merge(
     except UserErrors:
         note("No session was merged.")
         raise
-    done = {"Added": outcome.added, "Updated": outcome.updated, "Withdrawn": outcome.erased}
+    done = {
+        "Renamed": outcome.renamed,
+        "Added": outcome.added,
+        "Updated": outcome.updated,
+        "Withdrawn": outcome.erased,
+    }
     for what, names in done.items():
         if names:
             print(f"{what} {len(names)}: {', '.join(sorted(names))}")

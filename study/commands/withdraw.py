@@ -23,6 +23,7 @@ def withdraw(
     session = data.session(participant)
     if session.progress != "withdrawn" and not yes:
         begun = f", begun on {session.started[:10]}" if session.started else ""
+        begun += f" at station {session.station}" if session.station else ""
         note(
             f"This erases all that {participant} recorded ({session.quality.trials} trials{begun}) "
             "and cannot be undone. Go on? [y/N]"

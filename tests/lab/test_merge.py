@@ -114,6 +114,20 @@ def test_two_people_with_one_id_are_reported_and_can_both_be_kept(small, north, 
     assert holding(north, "words of n1") and not holding(north, "from the south")
 
 
+@pytest.mark.parametrize("withdrawn", [False, True])
+@pytest.mark.parametrize("again", [(), ("--rename", "n1=n1b")])
+def test_a_rename_travels_back_to_the_station(small, north, south, both, cli, again, withdrawn):
+    sit(south, small, "n1", station="south", note="from the south")
+    merged = cli("merge", north, south, "--into", both, "--rename", "n1=n1b")
+    assert f"n1 in {south} is n1b here" in merged.err
+    if withdrawn:
+        cli("withdraw", both, "n1b", "--yes")
+    assert "Renamed 1: n1 to n1b" in cli("merge", both, "--into", south, *again).out
+    assert contents(south / "sessions") == contents(both / "sessions")
+    assert bool(holding(south, "from the south")) != withdrawn
+    assert not cli("merge", south, "--into", both).err
+
+
 def test_a_session_that_went_on_in_two_places_is_reported(small, north, south, cli):
     sit(north, small, "n2", count=1, end="escape")
     shutil.copytree(north, south)
