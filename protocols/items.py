@@ -10,6 +10,7 @@ from camstudy.core.params import Params, mistake
 from camstudy.core.unions import one_of
 from camstudy.protocols.factors import GivenLevel, Level, distinct, text_of
 from camstudy.protocols.names import ColumnName
+from camstudy.protocols.variables import names_in
 
 
 def _labelled(value: Any) -> Any:
@@ -28,7 +29,7 @@ Options = Annotated[
 
 def check_correct(correct: Level | None, options: dict[str, str]) -> None:
     """Refuse a right answer that nobody could give."""
-    if correct is not None and text_of(correct) not in options and "$" not in str(correct):
+    if correct is not None and text_of(correct) not in options and not names_in(correct):
         raise mistake(
             f"the right answer `{text_of(correct)}` is not one of the options",
             f"Use one of {', '.join(f'`{key}`' for key in options)}, or add it to them.",

@@ -11,6 +11,7 @@ from camstudy.protocols.factors import text_of
 
 _WHOLE = re.compile(r"\$([^\W\d][\w.-]*)|\$\{([^{}]+)\}")
 _INSIDE = re.compile(r"\$\$|\$\{([^{}]+)\}")
+_UNBRACED = re.compile(r"\$\$|\$(\w+)")
 
 
 def substitute(data: Any, variables: Mapping[str, Any], place: Place = dotted) -> Any:
@@ -74,6 +75,10 @@ class _Filler:
             return data
         if whole := _WHOLE.fullmatch(data):
             return self.value(whole[1] or whole[2], where, inside)
+        for name in _UNBRACED.findall(data):
+            if name in self.variables:
+                remedy = f"Write `${{{name}}}`, or `$${name}` for the dollar sign itself."
+                self.complain(where, f"inside text, `${name}` needs braces", remedy)
         return _INSIDE.sub(
             lambda found: text_of(self.value(found[1], where, inside)) if found[1] else "$", data
         )
@@ -85,11 +90,10 @@ class _Filler:
             return self.complain(where, f"there is no factor `${factor}`", remedy)
         value = self.variables[factor]
         if not isinstance(value, Nested):
-            return (
-                self.complain(where, f"`${factor}` has no keys", "Name its levels.")
-                if keys
-                else value
-            )
+            if not keys:
+                return value
+            remedy = f"For text, write `${{{factor}}}.{'.'.join(keys)}`. For keys, name its levels."
+            return self.complain(where, f"`${factor}` has no keys", remedy)
         if name in inside:
             return self.complain(where, f"`${name}` refers to itself", "Break the circle.")
         value = value.value
