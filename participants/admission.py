@@ -4,7 +4,13 @@ from camstudy.core.errors import UserError
 from camstudy.participants.folder import DataFolder
 from camstudy.participants.ids import look_alike
 from camstudy.participants.journal import add_events, read_journal
-from camstudy.participants.registration import REGISTRATION, beside, read_entries
+from camstudy.participants.registration import (
+    REGISTRATION,
+    beside,
+    contradicts,
+    read_entries,
+    rival_record,
+)
 from camstudy.participants.sessions import Kind, Session
 from camstudy.protocols.snapshot import Snapshot
 
@@ -64,6 +70,11 @@ def check_frozen(folder: DataFolder, snapshot: Snapshot, kind: Kind) -> list[str
     """
     source = beside(snapshot.protocol)
     own, kept = read_entries(source), folder.registration()
+    if contradicts(own, kept):
+        rival = rival_record(source, snapshot.protocol.path, folder.path)
+        if kind != "real":
+            return [f"{source}: {rival.message}; a real session would be refused"]
+        raise rival
     entries = own if len(own) >= len(kept) else kept
     if entries and entries[-1].hash != snapshot.hash:
         outdated = any(entry.hash == snapshot.hash for entry in entries)

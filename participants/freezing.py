@@ -8,9 +8,18 @@ from typing import Any
 from camstudy.core.errors import UserError
 from camstudy.participants.folder import DataFolder
 from camstudy.participants.journal import add_events, now, read_journal
-from camstudy.participants.registration import REGISTRATION, Entry, beside, read_entries
+from camstudy.participants.registration import (
+    REGISTRATION,
+    Entry,
+    beside,
+    contradicts,
+    read_entries,
+    rival_record,
+)
 from camstudy.participants.versions import layout, store_version
 from camstudy.protocols.snapshot import Snapshot
+
+DOCUMENT = "preregistration.md"
 
 
 def freeze(
@@ -24,8 +33,12 @@ def freeze(
     if folder:
         folder.check_original()
         folder.check_study(snapshot.protocol.name)
+        if contradicts(read_entries(record), folder.registration()):
+            raise rival_record(record, snapshot.protocol.path, folder.path)
         add_events(record, read_journal(folder.path / REGISTRATION).whole())
     entries = read_entries(record)
+    if not entries:
+        _keep_document(snapshot)
     is_new = not entries or entries[-1].hash != snapshot.hash
     if is_new:
         add_events(record, [_entry(snapshot, entries, amendment)])
@@ -34,6 +47,18 @@ def freeze(
             store_version(folder.protocols, snapshot)
             add_events(folder.path / REGISTRATION, read_journal(record).whole())
     return read_entries(record), is_new
+
+
+def _keep_document(snapshot: Snapshot) -> None:
+    """Refuse a first freeze that would write over the preregistration of another version."""
+    document = beside(snapshot.protocol, DOCUMENT)
+    if document.is_file() and snapshot.hash.encode() not in document.read_bytes():
+        raise UserError(
+            f"this preregisters another version, and {beside(snapshot.protocol).name} is missing",
+            place=str(document),
+            remedy='Put that file back, or name a data folder with --data; then add --amend "why".'
+            " To preregister afresh, before anybody has taken part, delete this document.",
+        )
 
 
 def _entry(snapshot: Snapshot, entries: list[Entry], amendment: str | None) -> dict[str, Any]:

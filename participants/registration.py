@@ -43,6 +43,24 @@ def read_entries(path: Path) -> list[Entry]:
         raise UserError("this record is damaged", place=str(path), remedy=remedy) from None
 
 
+def contradicts(own: list[Entry], kept: list[Entry]) -> bool:
+    """Whether a record has another version than a data folder has for one of its entries."""
+    numbers, known = {entry.number for entry in kept}, {(e.number, e.hash) for e in kept}
+    return any(e.number in numbers and (e.number, e.hash) not in known for e in own)
+
+
+def rival_record(record: Path, protocol: Path, data: Path) -> UserError:
+    """The mistake of freezing or amending a copy that lacked the study's record."""
+    return UserError(
+        f"this record contradicts the one in {data}: the study was frozen or amended twice, "
+        "with different protocols",
+        place=str(record),
+        remedy="Delete this file, and record the change: "
+        f'camstudy freeze {protocol} --amend "why" --data {data}\n'
+        "  If nobody has taken part yet, you can begin a new data folder instead.",
+    )
+
+
 def beside(protocol: Protocol, ending: str = REGISTRATION) -> Path:
     """Where a protocol's record goes: next to it, or for a shipped study in the current folder."""
     path = protocol.path

@@ -32,7 +32,7 @@ def freeze(
         check_endings(study)
         entries, is_new = freezing.freeze(study.snapshot, amend, folder)
         last = entries[-1]
-        name = f"amendment-{last.number}.md" if last.number else "preregistration.md"
+        name = f"amendment-{last.number}.md" if last.number else freezing.DOCUMENT
         document, record = beside(study.protocol, name), beside(study.protocol)
         if is_new or not document.exists():
             write_atomic(document, preregistration(study, entries))

@@ -91,6 +91,27 @@ def test_losing_the_record_does_not_thaw_a_study_that_has_begun(protocol, tmp_pa
     assert "has changed: slots" in cli("freeze", protocol, "--data", data).err
 
 
+def test_freezing_afresh_is_no_way_round_an_amendment(protocol, tmp_path, cli):
+    data, record = tmp_path / "data", tmp_path / "protocol.freeze.jsonl"
+    document = tmp_path / "protocol.preregistration.md"
+    sit(data, snapshot_of(protocol), "p1")
+    first = document.read_bytes()
+    record.unlink()
+    edit(protocol, "slots: 4", "slots: 6")
+    assert "preregisters another version" in cli("freeze", protocol).err
+    assert document.read_bytes() == first and not record.exists()
+    document.unlink()
+    assert cli("freeze", protocol).code == 0
+    with pytest.raises(UserError, match="frozen or amended twice"):
+        sit(data, snapshot_of(protocol), "p2")
+    assert "would be refused" in sit(data, snapshot_of(protocol), "try", "pilot").notes[0]
+    assert "Delete this file" in cli("freeze", protocol, "--amend=more", "--data", data).err
+    record.unlink()
+    assert cli("freeze", protocol, "--amend=more", "--data", data).code == 0
+    assert not sit(data, snapshot_of(protocol), "p2").notes
+    assert [entry.reason for entry in DataFolder.open(data).registration()] == ["", "more"]
+
+
 def test_an_amendment_after_the_last_session_reaches_the_report(protocol, tmp_path, cli):
     data = tmp_path / "data"
     sit(data, snapshot_of(protocol), "p1")
