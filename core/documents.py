@@ -109,6 +109,15 @@ def _syntax_error(path: Path, text: str, error: MarkedYAMLError) -> UserError:
     return UserError(problem, place=f"{path}:{mark.line + 1}", remedy=remedy)
 
 
+def _key(node: Node) -> Any:
+    """A key as text. A decimal is spelt as a level is, so that ``1.0`` and ``1`` are one key."""
+    if isinstance(node.value, str) and not getattr(node, "style", None):
+        number = plain_value(node.value)
+        if isinstance(number, float) and abs(number) < 1e15:
+            return str(int(number) if number.is_integer() else number)
+    return node.value
+
+
 class _Reader:
     def __init__(self, path: Path) -> None:
         self.path = path
@@ -132,7 +141,7 @@ class _Reader:
         merged: list[Node] = []
         seen: dict[str, int] = {}
         for key_node, value_node in node.value:
-            key, line = key_node.value, key_node.start_mark.line + 1
+            key, line = _key(key_node), key_node.start_mark.line + 1
             if not isinstance(key, str):
                 self.complain(line, "a key must be plain text", 'Put "quotes" around {…} in text.')
             elif key in seen:

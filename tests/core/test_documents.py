@@ -45,3 +45,8 @@ def test_a_tag_runs_nothing(tmp_path):
     text = f"a: !!python/object/apply:os.mkdir ['{tmp_path / 'made'}']"
     assert read(tmp_path, text).data == {"a": [str(tmp_path / "made")]}
     assert not (tmp_path / "made").exists()
+
+
+def test_a_decimal_key_is_spelt_as_its_level_is(tmp_path):
+    data = read(tmp_path, "{1.0: a, 0.50: b, '2.0': c, 007: d}").data
+    assert list(data) == ["1", "0.5", "2.0", "007"]
