@@ -52,7 +52,8 @@ class _Checker:
                 where = ("exclusion", i, "part")
                 yield self.error(where, f"there is no part `{name}`", suggest(name, parts))
             elif isinstance(rule, CatchRule):
-                yield from self.match(rule.where, parts[name].levels, ("exclusion", i, "where"))
+                known = self.groups | parts[name].recorded
+                yield from self.match(rule.where, known, ("exclusion", i, "where"))
 
     def screens(self, step: AnyStep, where: Where, earlier: Mapping[str, AnyStep]) -> Errors:
         if isinstance(step, Consent):
@@ -66,7 +67,7 @@ class _Checker:
                 yield self.error((*where, key), message, suggest(name, parts))
                 return
             crossing = self.protocol.crossings[name]
-        known = self.groups | (crossing.levels if crossing else {})
+        known = self.groups | (crossing.recorded if crossing else {})
         if isinstance(step, Reveal):
             yield from self.match({step.factor: list(step.labels)}, known, (*where, "labels"))
         if isinstance(step, Questionnaire):
@@ -117,7 +118,7 @@ class _Checker:
             yield self.error(where, message, "Rename one of them.")
         for i, rule in enumerate(part.exclude):
             yield from self.match(rule, known, (*where, "exclude", i))
-        yield from self.simulate(part.simulate, known, where)
+        yield from self.simulate(part.simulate, self.groups | crossing.recorded, where)
         free = [name for name in crossing.columns if name not in (*part.blocked, part.adaptive)]
         for name in part.max_run:
             if name not in free:
@@ -125,7 +126,7 @@ class _Checker:
                 yield self.error((*where, "max_run", name), message, suggest(name, free))
         if part.adaptive and (staircase := part.factors[part.adaptive].staircase):
             at = (*where, "factors", part.adaptive, "staircase", "per")
-            yield from self.match({name: [] for name in staircase.per or ()}, crossing.levels, at)
+            yield from self.match({name: [] for name in staircase.per or ()}, crossing.recorded, at)
         counts = [len(crossing.cells(groups)) for groups in self.protocol.groups]
         if not all(counts) and not part.only:
             yield self.error((*where, "exclude"), "no trial is left", "Narrow the rules.")
@@ -143,7 +144,12 @@ class _Checker:
         for name, wanted in match.items():
             at = (*where, name)
             if name not in known:
-                yield self.error(at, f"there is no factor `{name}` here", suggest(name, known))
+                paired = "pair" in known and name in (
+                    p.paired for p in self.protocol.parts.values()
+                )
+                remedy = "It is paired: use `first`, `second` or `pair`." if paired else ""
+                message = f"there is no factor `{name}` here"
+                yield self.error(at, message, remedy or suggest(name, known))
                 continue
             levels = [text_of(level) for level in known[name]]
             for one in map(text_of, wanted if isinstance(wanted, list) else [wanted]):

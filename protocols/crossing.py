@@ -63,6 +63,11 @@ class Crossing:
         """The factor columns of the part's trials."""
         return [name for name in self.levels if name != self.part.paired]
 
+    @property
+    def recorded(self) -> dict[str, list[Any]]:
+        """The levels of ``columns``. A whole trial has no level of a paired factor."""
+        return {name: self.levels[name] for name in self.columns}
+
     @cached_property
     def staircases_per(self) -> list[str]:
         """The columns whose combinations each have a staircase of their own."""

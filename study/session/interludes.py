@@ -51,7 +51,7 @@ def _variables(
 def _revealed(session: Running, step: Reveal) -> list[str]:
     lines = []
     for shown in session.progress.shown[step.of_part]:
-        level = text_of((session.groups | shown["levels"])[step.factor])
+        level = text_of((session.groups | shown["levels"]).get(step.factor))
         told = {"run": shown["order"], "level": step.labels.get(level, level)}
         lines.append(f"- {substitute(session.strings.reveal_line, told)}")
     return lines

@@ -102,3 +102,29 @@ def test_a_conditions_file_is_read_however_it_was_saved(tmp_path):
             for t in study.conditions()
         ]
     assert shown == [(0.5, 1), (2, 2)]
+
+
+PAIRED = """\
+- part: main
+  task: choose
+  scene: museum
+  camera: {kind: linear, speed_m_s: $speed}
+  until: {time_s: 0.1}
+  factors: {speed: {levels: [1, 2], paired: true}}
+  ask: {prompt: Which, ranking: [2, 1]}
+"""
+
+
+@pytest.mark.parametrize(
+    "more",
+    [
+        "- {reveal: It was, of_part: main, factor: speed}",
+        "- {questionnaire: q, each: main, where: {speed: 1}, items: [{id: a, prompt: A}]}",
+        "  simulate: {when: [{where: {speed: 1}, accuracy: 1}]}",
+    ],
+)
+def test_a_whole_trial_has_no_level_of_a_paired_factor(cli, tmp_path, more):
+    assert (
+        "use `first`, `second` or `pair`"
+        in cli("plan", write_protocol(tmp_path, PAIRED + more)).err
+    )
