@@ -33,11 +33,11 @@ def shuffle_runs(
 def _fit(waiting: list[Levels], before: list[Levels], limits: Mapping[str, int]) -> list[Levels]:
     """Always take the first waiting trial that keeps the limits and leaves them keepable."""
     order = list(before)
-    left = {name: Counter(trial[name] for trial in waiting) for name in limits}
+    left = {name: Counter(trial.get(name) for trial in waiting) for name in limits}
 
     def fits(trial: Levels, name: str, limit: int) -> bool:
-        level, run = trial[name], 1
-        while run <= min(limit, len(order)) and order[-run][name] == level:
+        level, run = trial.get(name), 1
+        while run <= min(limit, len(order)) and order[-run].get(name) == level:
             run += 1
         commonest, count = left[name].most_common(1)[0]
         if commonest == level:
@@ -52,5 +52,5 @@ def _fit(waiting: list[Levels], before: list[Levels], limits: Mapping[str, int])
         else:
             return []
         for name in limits:
-            left[name][trial[name]] -= 1
+            left[name][trial.get(name)] -= 1
     return order[len(before) :]

@@ -128,3 +128,15 @@ def test_a_whole_trial_has_no_level_of_a_paired_factor(cli, tmp_path, more):
         "use `first`, `second` or `pair`"
         in cli("plan", write_protocol(tmp_path, PAIRED + more)).err
     )
+
+
+def test_runs_can_be_limited_on_a_key_that_some_levels_lack(cli, tmp_path):
+    flow = PART.replace("{speed:", "{c: {levels: {a: {k: 1}, b: {}}}, speed:")
+    done = cli(
+        "plan",
+        write_protocol(tmp_path, flow.replace("order: fixed", "max_run: {c.k: 1}")),
+        "--csv",
+        "--slots",
+        1,
+    )
+    assert "".join(row.split(",")[4] for row in done.out.splitlines()[1:]) in ("ababab", "bababa")
