@@ -67,6 +67,10 @@ class _Checker:
                 yield self.error((*where, key), message, suggest(name, parts))
                 return
             crossing = self.protocol.crossings[name]
+            if self.reordered(crossing.where, where):
+                message = f"in some slots this comes before the part `{name}`"
+                remedy = "Put both in one list under `of`, or move this below the `order`."
+                yield self.error((*where, key), message, remedy)
         known = self.groups | (crossing.recorded if crossing else {})
         if isinstance(step, Reveal):
             yield from self.match({step.factor: list(step.labels)}, known, (*where, "labels"))
@@ -87,6 +91,15 @@ class _Checker:
                 fill_in(step, variables, self.protocol.place(*where))
         except UserError as error:
             yield from each(error)
+
+    def reordered(self, one: Where, other: Where) -> bool:
+        """Whether two steps stand in different branches of an order that varies."""
+        return any(
+            one[:n] == other[:n] == (*where, "of") and one[n] != other[n]
+            for where, step in self.protocol.steps
+            if isinstance(step, Order) and step.order != "fixed"
+            for n in [len(where) + 1]
+        )
 
     def consent(self, where: Where) -> Errors:
         """Until consent is given there is no slot, and so no group and no order."""

@@ -1,4 +1,5 @@
 import re
+import textwrap
 
 import pytest
 
@@ -140,3 +141,11 @@ def test_runs_can_be_limited_on_a_key_that_some_levels_lack(cli, tmp_path):
         1,
     )
     assert "".join(row.split(",")[4] for row in done.out.splitlines()[1:]) in ("ababab", "bababa")
+
+
+def test_questions_about_a_part_cannot_be_shuffled_ahead_of_it(cli, tmp_path):
+    steps = PART + "- {questionnaire: q, each: main, items: [{id: a, prompt: A}]}\n"
+    apart = "- order: williams\n  of:\n" + textwrap.indent(steps, "  ")
+    assert "comes before the part `main`" in cli("plan", write_protocol(tmp_path, apart)).err
+    together = "- order: williams\n  of:\n  - break:\n  -\n" + textwrap.indent(steps, "    ")
+    assert cli("plan", write_protocol(tmp_path, together)).code == 0
