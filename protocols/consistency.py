@@ -9,7 +9,7 @@ from camstudy.protocols.behaviour import Simulate
 from camstudy.protocols.crossing import Crossing
 from camstudy.protocols.factors import matches, text_of
 from camstudy.protocols.format import AnyStep, Order
-from camstudy.protocols.parts import Part
+from camstudy.protocols.parts import PAIR_COLUMNS, Part
 from camstudy.protocols.protocol import Protocol
 from camstudy.protocols.settings import CatchRule
 from camstudy.protocols.steps import Consent, Instructions, Questionnaire, Reveal
@@ -126,6 +126,7 @@ class _Checker:
         part, where = crossing.part, crossing.where
         known = self.groups | crossing.levels
         names = [*self.groups, *part.factors, *(crossing.rows[0] if crossing.rows else ())]
+        names += PAIR_COLUMNS if part.paired else ()
         for name in {name for name in names if names.count(name) > 1}:
             message = f"`{name}` names more than one group, factor or column of conditions"
             yield self.error(where, message, "Rename one of them.")

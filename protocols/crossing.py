@@ -44,7 +44,7 @@ class Crossing:
     @cached_property
     def last(self) -> list[Levels]:
         """The trials of ``then``."""
-        return [dict(given) | self._fields(given) for given in self.part.then]
+        return [dict(given) | self._fields(given) | self._pair(given) for given in self.part.then]
 
     @cached_property
     def levels(self) -> dict[str, list[Any]]:
@@ -116,6 +116,13 @@ class Crossing:
             if isinstance(factor.levels, dict) and name in levels:
                 values[name] = Nested(factor.value_of(levels[name]))
         return values
+
+    def _pair(self, levels: Mapping[str, Any]) -> Levels:
+        if not (paired := self.part.paired):
+            return {}
+        members = [text_of(levels[side]) for side in ("first", "second")]
+        known = dict.fromkeys([*map(text_of, self.part.factors[paired].levels), *sorted(members)])
+        return {"pair": " vs ".join(level for level in known if level in members)}
 
     def _fields(self, levels: Mapping[str, Any]) -> Levels:
         return {

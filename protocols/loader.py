@@ -87,7 +87,8 @@ def _words(data: Any) -> Iterator[str]:
 def _faults_in_then(document: Document, crossing: Crossing) -> Iterator[UserError]:
     part = crossing.part
     needed = [name for name in part.factors if name not in (part.paired, part.adaptive)]
-    needed += [*(PAIR_COLUMNS if part.paired else ()), *(crossing.rows[0] if crossing.rows else ())]
+    needed += PAIR_COLUMNS[:2] if part.paired else ()
+    needed += crossing.rows[0] if crossing.rows else ()
     for i, given in enumerate(part.then):
         where = (*crossing.where, "then", i)
         if set(given) != set(needed):

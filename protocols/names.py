@@ -10,7 +10,7 @@ from camstudy.core.params import mistake
 RESERVED = frozenset(
     {"participant", "slot", "station", "simulated", "part", "task", "block", "trial", "order"}
     | {"attempt", "exposure", "seed", "input", "response", "expected", "correct", "rt_s"}
-    | {"confirm_s", "changes", "early_presses", "duration_s", "late_frames"}
+    | {"confirm_s", "changes", "early_presses", "duration_s", "late_frames", "protocol_version"}
 )
 """Columns that camstudy fills."""
 

@@ -149,3 +149,11 @@ def test_questions_about_a_part_cannot_be_shuffled_ahead_of_it(cli, tmp_path):
     assert "comes before the part `main`" in cli("plan", write_protocol(tmp_path, apart)).err
     together = "- order: williams\n  of:\n  - break:\n  -\n" + textwrap.indent(steps, "    ")
     assert cli("plan", write_protocol(tmp_path, together)).code == 0
+
+
+def test_camstudy_alone_fills_the_columns_of_a_pair(cli, tmp_path):
+    path = write_protocol(tmp_path, PAIRED + "  then: [{first: 2, second: 1}]")
+    assert cli("plan", path, "--csv").out.splitlines()[3] == "1,main,1,3,2,1,1 vs 2"
+    (tmp_path / "c.csv").write_text("first,k\n7,1\n8,2\n")
+    path = write_protocol(tmp_path, PAIRED + "  conditions: c.csv")
+    assert "`first` names more than one" in cli("plan", path).err
