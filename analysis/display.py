@@ -240,15 +240,22 @@ def footnote(table: Table) -> list[str]:
 def _families(table: Table, sizes: dict[str, int]) -> str:
     if table.correction in ("", "none"):
         return "No correction for multiple tests: each test is a family of one."
-    if set(sizes.values()) == {1}:
+    if set(sizes.values()) == {1} and len(sizes) == len(table.rows):
         return "Each test is a family of one, so none is corrected."
     method = f"{table.correction.capitalize()} correction"
     each = [f"{name} ({counted(size, 'test')})" for name, size in sizes.items()]
     if len(each) > NAMES_SHOWN:
         each[NAMES_SHOWN:] = ["and so on"]
     within = "one family" if len(each) == 1 else f"each of {len(sizes)} families"
-    untested = any(row.get("p") is None for row in table.rows)
-    note = " Rows with no test do not count towards a family." if untested else ""
+    held = sum(sizes.values()) - sum(row.get("p") is not None for row in table.rows)
+    gone = len(table.rows) - sum(sizes.values())
+    note = ""
+    if held > 0:
+        note += " A row with no test still counts if everybody shows the same effect."
+    if gone > 0:
+        note += (
+            f" {'Other rows' if held > 0 else 'Rows'} with no test do not count towards a family."
+        )
     return f"{method} within {within}: {'; '.join(each)}.{note}"
 
 

@@ -10,6 +10,7 @@ from camstudy.analysis.common.summaries import MOST_SENTENCES, gathered
 from camstudy.analysis.data import Data
 from camstudy.analysis.display import TAILS, counted, degrees, joined, number, p_phrase, sentence
 from camstudy.analysis.methods.corrections import Correction, corrected
+from camstudy.analysis.methods.means import UNANIMOUS
 from camstudy.analysis.results import Result, Row, Table, keyed
 from camstudy.analysis.scores import Keys
 
@@ -76,10 +77,12 @@ class Tests:
             members.setdefault(name, []).append(i)
         rows = [dict(test.numbers) for test in self._tests]
         for name, indices in members.items():
-            adjusted = corrected([rows[i]["p"] for i in indices], self.correction)
-            size = sum(p is not None for p in adjusted)
-            for i, p in zip(indices, adjusted, strict=True):
+            # An effect too uniform to test was still looked for, so it must not ease the others.
+            counted_p = [1.0 if rows[i].pop(UNANIMOUS, False) else rows[i]["p"] for i in indices]
+            size = sum(p is not None for p in counted_p)
+            for i, adjusted in zip(indices, corrected(counted_p, self.correction), strict=True):
                 own, note = rows[i].pop("p"), rows[i].pop("note")
+                p = None if own is None else adjusted
                 rows[i] |= {"p": own, "p_corrected": p}
                 rows[i]["significant"] = None if p is None else bool(p < self.alpha)
                 rows[i] |= {"family": name, "family_size": size, "note": note}

@@ -1,6 +1,7 @@
 """Means, their intervals and t-tests.
 
-A test that the data do not allow has None for its statistics and the reason in ``note``.
+A test that the data do not allow has None for its statistics and the reason in ``note``. It is
+also marked ``UNANIMOUS`` if the reason is that everybody shows the same effect.
 """
 
 import math
@@ -16,6 +17,7 @@ Tail = Literal["two-sided", "greater", "less"]
 Spread = Literal["sample", "population"]
 NOISE = 1e-12
 """Differences below this share of the data's size are rounding error, not variation."""
+UNANIMOUS = "unanimous"
 _ALTERNATIVES = {"two-sided": "two-sided", "greater": "larger", "less": "smaller"}
 
 
@@ -66,7 +68,8 @@ def one_sample_t(values: Floats, chance: float, tail: Tail, size: float = 0.0) -
     if is_constant(values, size):
         what = "difference" if size else "score"
         same = f"all {len(values)} participants have the same {what}, {number(values[0])}"
-        return row | {"note": f"{same}, so there is no variance"}
+        effect = not is_constant(np.append(values, chance), size)
+        return row | {"note": f"{same}, so there is no variance", UNANIMOUS: effect}
     t, p, _ = DescrStatsW(values).ttest_mean(chance, _ALTERNATIVES[tail])
     return row | {"t": t, "df": len(values) - 1, "dz": t / math.sqrt(len(values)), "p": p}
 
@@ -81,7 +84,8 @@ def welch_t(a: Floats, b: Floats, tail: Tail) -> Row:
     if min(len(a), len(b)) < 2:
         return row | {"note": "each group needs at least two participants"}
     if is_constant(a) and is_constant(b):
-        return row | {"note": "the scores do not vary within either group"}
+        effect = not is_constant(np.append(a, b))
+        return row | {"note": "the scores do not vary within either group", UNANIMOUS: effect}
     t, p, df = ttest_ind(a, b, _ALTERNATIVES[tail], usevar="unequal")
     margin = t_margin(math.sqrt(a.var(ddof=1) / len(a) + b.var(ddof=1) / len(b)), df)
     pooled_df = len(a) + len(b) - 2

@@ -148,19 +148,27 @@ def test_rounding_error_breaks_no_ties(cli, tmp_path):
     assert (found[0]["v"], found[0]["p"]) == (found[1]["v"], found[1]["p"])
 
 
-def test_a_test_that_cannot_be_made_is_no_part_of_its_family(cli, tmp_path):
-    path = table_file(tmp_path, "participant,a,b,c", [(i, i, i + 1, i * i) for i in range(2, 9)])
-    found = rows(stats(cli, "pairwise", path, "--value a,b,c --correction holm"), "tests")
-    assert [row["family_size"] for row in found] == [2, 2, 2]
+@pytest.mark.parametrize("correction", ["bonferroni", "holm"])
+@pytest.mark.parametrize(("gap", "size", "said"), [(0, 2, "do not count"), (1, 3, "still counts")])
+def test_only_a_unanimous_effect_keeps_its_place_in_a_family(
+    cli, tmp_path, correction, gap, size, said
+):
+    path = table_file(tmp_path, "participant,a,b,c", [(i, i, i + gap, i * i) for i in range(2, 9)])
+    result = stats(cli, "pairwise", path, f"--value a,b,c --correction {correction}")
+    found = rows(result, "tests")
+    assert [row["family_size"] for row in found] == [size] * 3
+    assert one(found, a="a", b="b")["p_corrected"] is None
     assert one(found, a="a", b="b")["significant"] is None
     assert one(found, a="a", b="c")["p_corrected"] == pytest.approx(
-        2 * one(found, a="a", b="c")["p"]
+        size * one(found, a="a", b="c")["p"]
     )
+    assert said in " ".join(result["tables"]["tests"]["notes"])
 
 
 @given(st.lists(st.floats(1e-9, 1), min_size=1, max_size=8))
-def test_bonferroni_is_statsmodels(p):
-    assert corrected(p, "bonferroni") == pytest.approx(multipletests(p, method="bonferroni")[1])
+def test_a_missing_p_value_changes_no_other(p):
+    for method in ("bonferroni", "holm", "none"):
+        assert corrected([None, *p], method) == [None, *corrected(p, method)]
 
 
 def test_holm_is_statsmodels():
@@ -252,3 +260,22 @@ def test_an_answer_that_nobody_gave_keeps_its_column():
     table = run({"kind": "confusion"}, TRIALS.assign(response="walk")).tables[0].shown()
     assert table.header[1:] == ["Response: run", "Response: sprint", "Response: walk"]
     assert table.rows[0] == ["run", "0.00 (0.00)", "0.00 (0.00)", "1.00 (0.00)"]
+
+
+def test_guessers_with_unequal_trial_counts_are_not_found_sensitive():
+    studies, people, signals, noise, rate = 200, 12, 4, 24, 0.1
+    trials = np.tile([signals, noise], studies * people)
+    frame = pd.DataFrame(
+        {
+            "study": np.repeat(np.arange(studies), 2 * people),
+            "participant": np.tile(np.repeat(np.arange(people), 2), studies),
+            "expected": np.tile([1, 0], studies * people),
+            "response": np.random.default_rng(1).binomial(trials, rate),
+            "trials": trials,
+        }
+    )
+    entry = {"kind": "detection", "trials": "trials", "by": "study", "correction": "none"}
+    found = run(entry, frame, quick=True).tables[0].rows
+    d_prime, guessing = (np.mean([r[x] for r in found]) for x in ("d_prime", "d_prime_guessing"))
+    assert d_prime > 0.1 and d_prime == pytest.approx(guessing, abs=0.02)
+    assert np.mean([bool(row["significant"]) for row in found]) < 0.07
