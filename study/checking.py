@@ -10,11 +10,14 @@ from camstudy.core.params import Files
 from camstudy.protocols.names import RESERVED
 from camstudy.protocols.salvage import load_leniently
 from camstudy.protocols.schedule import Trial, schedule
+from camstudy.protocols.settings import CatchRule
 from camstudy.study.plugins import plugins_loaded
 from camstudy.study.study import Study
+from camstudy.study.task import TASKS
 
 LIMIT_ERRORS = 100
 """Looking stops after this many, since later ones are mostly the same again."""
+_SAY_WHAT_IS_RIGHT = "Say which answer is right: `correct`, `ranking` or `signal` under `ask`."
 
 
 @contextmanager
@@ -26,6 +29,7 @@ def open_study(reference: str | Path, files: Files | None = None) -> Iterator[St
         with plugins_loaded(protocol.definition.plugins):
             study = Study(protocol)
             broken = _check_parts(study, errors)
+            errors += _check_catches(study, broken)
             errors += _check_analyses(study, broken, whole)
             if not errors:
                 schedule(protocol, 1)
@@ -62,8 +66,25 @@ def _faults(study: Study, trial: Trial) -> Iterator[UserError]:
         message = f"`{name}` is both a factor and a column of the task `{task.kind}`"
         yield error((*where, "factors", name), message, "Rename one of them.")
     if crossing.part.adaptive and task.expected is None:
-        remedy = "Say which answer is right: `correct`, `ranking` or `signal` under `ask`."
-        yield error((*where, "ask"), "a staircase needs right and wrong answers", remedy)
+        yield error(
+            (*where, "ask"), "a staircase needs right and wrong answers", _SAY_WHAT_IS_RIGHT
+        )
+
+
+def _check_catches(study: Study, broken: set[str]) -> Iterator[UserError]:
+    protocol = study.protocol
+    for i, rule in enumerate(protocol.definition.exclusion):
+        if (
+            not isinstance(rule, CatchRule)
+            or rule.part in broken
+            or rule.part not in protocol.parts
+        ):
+            continue
+        tasks = [study.task(trial) for trial in study.conditions() if trial.part == rule.part]
+        # A plug-in may score its trials without saying beforehand what is right.
+        if all(t.expected is None and type(t) not in TASKS.plugged_in() for t in tasks):
+            message = f"no trial of `{rule.part}` has a right answer, so nobody could fail"
+            yield protocol.document.error(("exclusion", i), message, _SAY_WHAT_IS_RIGHT)
 
 
 def _check_analyses(study: Study, broken: set[str], whole: bool) -> list[UserError]:

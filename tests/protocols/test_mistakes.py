@@ -157,3 +157,9 @@ def test_camstudy_alone_fills_the_columns_of_a_pair(cli, tmp_path):
     (tmp_path / "c.csv").write_text("first,k\n7,1\n8,2\n")
     path = write_protocol(tmp_path, PAIRED + "  conditions: c.csv")
     assert "`first` names more than one" in cli("plan", path).err
+
+
+def test_a_catch_rule_needs_right_answers(cli, tmp_path):
+    head = "exclusion: [{rule: catch, part: main, min_correct: 0.8}]\n"
+    done = cli("check", write_protocol(tmp_path, PART.replace(", correct: $speed", ""), head))
+    assert ":3: exclusion[0]: no trial of `main` has a right answer" in done.err
