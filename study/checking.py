@@ -12,6 +12,7 @@ from camstudy.protocols.salvage import load_leniently
 from camstudy.protocols.schedule import Trial, schedule
 from camstudy.protocols.settings import CatchRule
 from camstudy.study.plugins import plugins_loaded
+from camstudy.study.session.staircases import level_at
 from camstudy.study.study import Study
 from camstudy.study.task import TASKS
 
@@ -65,6 +66,13 @@ def _faults(study: Study, trial: Trial) -> Iterator[UserError]:
     for name in (task.columns.keys() - RESERVED) & {*trial.levels, *trial.groups}:
         message = f"`{name}` is both a factor and a column of the task `{task.kind}`"
         yield error((*where, "factors", name), message, "Rename one of them.")
+    if (name := crossing.part.adaptive or "") and (stairs := crossing.part.factors[name].staircase):
+        # Both ends may be whole numbers where nothing between them is.
+        try:
+            study.setup(trial, trial.levels | {name: level_at(stairs, 0.4321)})
+        except UserError as found:
+            remedy = "A staircase gives fractions: make this parameter a float, or list levels."
+            yield from (UserError(e.message, place=e.place, remedy=remedy) for e in each(found))
     if crossing.part.adaptive and task.expected is None:
         yield error(
             (*where, "ask"), "a staircase needs right and wrong answers", _SAY_WHAT_IS_RIGHT

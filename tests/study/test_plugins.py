@@ -105,3 +105,11 @@ def test_a_task_must_return_what_it_declares(cli, tmp_path):
         "unlike its `columns`"
         in cli("check", study(tmp_path, code.replace("{'seen': 1}", "None"), flow)).err
     )
+
+
+def test_a_staircase_cannot_set_a_whole_number(cli, tmp_path):
+    flow = PART.replace("linear, speed_m_s: $speed", "glide, speed_m_s: $x").replace(
+        "{speed:", "{x: {staircase: {method: up-down, min: 1, max: 10}}, speed:"
+    )
+    done = cli("check", study(tmp_path, CAMERA.replace("float = 1.0", "int = 1"), flow))
+    assert done.code == 1 and "A staircase gives fractions" in done.err
