@@ -130,6 +130,7 @@ class Recorder:
             self._next_slot(sessions)
             self.notes += [str(s.damage) for s in sessions if s.damage and not s.excluded_by]
             self.notes += admission.mixed_versions(folder, sessions, snapshot.hash)
+            self.notes += slots.displaced(snapshot.protocol, sessions)
         self._hold_space()
         store_version(folder.protocols, snapshot)
         (self.path / "frames").mkdir(parents=True)

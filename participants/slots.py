@@ -95,6 +95,30 @@ def doubled(sessions: list[Session]) -> list[str]:
     ]
 
 
+def displaced(protocol: Protocol, sessions: list[Session]) -> list[str]:
+    """A warning if a change of the protocol has given other orders to slots that are held."""
+    names = [
+        session.participant
+        for session in sessions
+        if session.kind == "real"
+        and session.holds_slot
+        and session.slot
+        and (
+            session.slot > protocol.slots or _differ(session.orders, orders(protocol, session.slot))
+        )
+    ]
+    if not names:
+        return []
+    return [
+        f"the protocol has changed, and no longer plans the slots or orders of {', '.join(names)}, "
+        "which tips the balance; `camstudy exclude` offers a slot again"
+    ]
+
+
+def _differ(had: Mapping[str, str], planned: Mapping[str, str]) -> bool:
+    return any(had[name] != planned[name] for name in had.keys() & planned.keys())
+
+
 def remembered_station(folder: DataFolder) -> str | None:
     """The station that a data folder belongs to."""
     path = folder.path / STATION

@@ -17,7 +17,7 @@ def status(folder: Annotated[Path, typer.Argument(metavar="DIR", help="A data fo
     data = DataFolder.open(folder)
     sessions = data.scan()
     print_roster(data, sessions)
-    for warning in warnings(sessions):
+    for warning in warnings(data, sessions):
         warn(warning)
     raise_all(unsound(sessions))
 

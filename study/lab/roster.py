@@ -6,7 +6,7 @@ from datetime import datetime
 from camstudy.participants.displays import displays_of
 from camstudy.participants.folder import DataFolder, unsound
 from camstudy.participants.sessions import KINDS, Kind, Session
-from camstudy.participants.slots import doubled, free_slots, owners, remembered_station
+from camstudy.participants.slots import displaced, doubled, free_slots, owners, remembered_station
 from camstudy.protocols.protocol import Protocol
 from camstudy.protocols.schedule import orders, trials
 from camstudy.study.console import print_table
@@ -45,9 +45,12 @@ def print_roster(folder: DataFolder, sessions: list[Session]) -> None:
     _print_setups(by_kind["real"])
 
 
-def warnings(sessions: list[Session]) -> list[str]:
+def warnings(folder: DataFolder, sessions: list[Session]) -> list[str]:
     """What the experimenter should see to, short of damage."""
-    return [*(note for session in sessions for note in session.notes), *doubled(sessions)]
+    found = [*(note for session in sessions for note in session.notes), *doubled(sessions)]
+    if any(session.kind == "real" and session.holds_slot for session in sessions):
+        found += displaced(folder.current("real", sessions).load(), sessions)
+    return found
 
 
 def _registration(folder: DataFolder) -> str:

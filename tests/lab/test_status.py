@@ -49,3 +49,14 @@ def test_status_loads_no_heavy_library(tmp_path):
     loaded = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stderr
     assert "camstudy.participants.folder" in loaded
     assert not re.search(r"\| +(numpy|pandas|pyarrow|scipy|psychopy)$", loaded, re.MULTILINE)
+
+
+def test_a_change_that_deals_the_orders_anew_is_warned_of(tmp_path, cli):
+    small, data = study(tmp_path), tmp_path / "data"
+    sit(data, small, "p1")
+    sit(data, small, "p2")
+    sit(data, study(tmp_path, "seed: 7\n", slots=6), "p3")
+    assert not cli("status", data).err
+    regrouped = study(tmp_path, "groups: {arm: [a, b]}\n")
+    assert "orders of p2, p3, which tips" in sit(data, regrouped, "p4").notes[-1]
+    assert "orders of p2, p3, which tips" in cli("status", data).err
