@@ -1,7 +1,10 @@
 """Whether a session may begin or go on: its ID, its protocol and the freeze."""
 
+from contextlib import suppress
+from pathlib import Path
+
 from camstudy.core.errors import UserError
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.folder import DESCRIPTION, DataFolder
 from camstudy.participants.ids import look_alike
 from camstudy.participants.journal import add_events, read_journal
 from camstudy.participants.registration import (
@@ -93,6 +96,23 @@ def check_frozen(folder: DataFolder, snapshot: Snapshot, kind: Kind) -> list[str
         )
     if own:
         add_events(folder.path / REGISTRATION, read_journal(source).events)
+    return []
+
+
+def other_folders(folder: DataFolder, snapshot: Snapshot, station: str | None) -> list[str]:
+    """A warning if the first session here seems to belong in a data folder close by."""
+    homes = (snapshot.protocol.path.parent, folder.path.parent, Path())
+    near = {file.parent.resolve() for home in homes for file in home.glob(f"*/{DESCRIPTION}")}
+    for path in sorted(near - {folder.path.resolve()}):
+        with suppress(OSError, UserError):
+            other = DataFolder.open(path)
+            sessions = other.scan("real") if other.study == folder.study else []
+            if any(session.holds_slot and session.station == station for session in sessions):
+                return [
+                    f"nobody has taken part in {folder.path} yet, so its slots begin again, but "
+                    f"{path} holds sessions of this study.\n"
+                    "  If you meant that folder, press Escape and give it to --data."
+                ]
     return []
 
 

@@ -61,6 +61,7 @@ class DataFolder:
         if path.exists() and not path.is_dir():
             raise UserError("this is a file", place=str(path), remedy="Name a folder for the data.")
         if not (path / DESCRIPTION).exists() and not (path / RECORDS / DESCRIPTION).exists():
+            _check_outside_records(path)
             with cls(path, study).locked():
                 if not (path / DESCRIPTION).exists():
                     cls(path, study).describe()
@@ -212,6 +213,17 @@ class DataFolder:
             yield
         finally:
             lock.release()
+
+
+def _check_outside_records(path: Path) -> None:
+    """Refuse to begin a data folder among another's sessions, where it would pass for one."""
+    for part in (path.resolve(), *path.resolve().parents):
+        if part.name in ("sessions", "protocols") and (part.parent / DESCRIPTION).is_file():
+            raise UserError(
+                "this lies among the records of a data folder",
+                place=str(path),
+                remedy=f"Did you mean {part.parent}?",
+            )
 
 
 def _seniority(session: Session) -> tuple[str, int]:

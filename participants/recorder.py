@@ -131,6 +131,8 @@ class Recorder:
             self.notes += [str(s.damage) for s in sessions if s.damage and not s.excluded_by]
             self.notes += admission.mixed_versions(folder, sessions, snapshot.hash)
             self.notes += slots.displaced(snapshot.protocol, sessions)
+            if not sessions:
+                self.notes += admission.other_folders(folder, snapshot, self.station)
         self._hold_space()
         store_version(folder.protocols, snapshot)
         (self.path / "frames").mkdir(parents=True)

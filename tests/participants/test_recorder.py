@@ -229,3 +229,13 @@ def test_an_answer_given_as_the_disk_fills_is_kept(data, small, monkeypatch, meg
     disk.size = None
     events = sit(data, small, "p1", resume=True).events
     assert [event["trial"] for event in events if event["event"] == "trial"] == [1, 2, 3, 4]
+
+
+def test_a_slip_in_the_name_of_the_data_folder_is_pointed_out(tmp_path):
+    small = study(tmp_path, "stations: [north, south]\n")
+    sit(tmp_path / "data", small, "p1", station="north")
+    assert not sit(tmp_path / "south", small, "p2", station="south").notes
+    (note,) = sit(tmp_path / "dtaa", small, "p3", station="north").notes
+    assert f"{tmp_path / 'data'} holds sessions of this study" in note
+    with pytest.raises(UserError, match="among the records"):
+        sit(tmp_path / "data/sessions/real", small, "p4", station="north")
