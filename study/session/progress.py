@@ -80,18 +80,17 @@ class Progress:
         return resting or (done.part, done.block) != (coming.part, coming.block)
 
     def reminders(self) -> list[Instructions]:
-        """The instructions that led up to the next step, if that is a trial."""
-        coming = self.steps[self.queue[0]] if self.queue else None
-        if not isinstance(coming, Trial):
+        """The instructions that lead up to the next trial, as far as they have been shown."""
+        if (coming := next(self._coming(), None)) is None:
             return []
-        found: list[Instructions] = []
-        for step in reversed(self.steps[: min(self.queue)]):
-            if isinstance(step, Interlude):
+        found: dict[int, Instructions] = {}
+        for i in reversed(range(self.steps.index(coming))):
+            if isinstance(step := self.steps[i], Interlude):
                 if isinstance(step.step, Instructions) and step.part is None:
-                    found.insert(0, step.step)
+                    found[i] = step.step
             elif found and step.part != coming.part and not step.practice:
                 break
-        return found
+        return [found[i] for i in sorted(found) if i not in self.queue]
 
     def _coming(self) -> Iterator[Trial]:
         return (step for i in self.queue if isinstance(step := self.steps[i], Trial))

@@ -187,3 +187,10 @@ def test_sickness_is_also_rated_before_a_break(tmp_path):
 def test_sickness_can_be_rated_after_every_trial_but_the_last(tmp_path):
     path = write_protocol(tmp_path, head="safety: {sickness: {every: 1}}\n")
     assert [event["step"] for event in sitting(path).of("sickness")] == [1, 2]
+
+
+def test_a_session_stopped_between_trials_resumes_with_its_instructions(tmp_path):
+    ask = "  after: {1: [{questionnaire: q, items: [{id: a, prompt: A}]}]}\n"
+    path = write_protocol(tmp_path, f"- instructions: Watch closely\n{PART}{ask}")
+    assert sitting(path, answers={2: [(1, "", "close")]}).ending == "closed"
+    assert sitting(path, resume=True).person.saw("Watch closely") == 1
