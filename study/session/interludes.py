@@ -20,8 +20,8 @@ def run_interlude(session: Running, index: int, interlude: Interlude) -> None:
     if isinstance(step, Questionnaire):
         _ask_all(session, index, step, interlude.part)
     else:
-        shown = session.progress.shown[interlude.part or ""]
-        step = fill_in(step, _variables(session, interlude.part, shown[-1] if shown else None))
+        shown = session.progress.latest.get(interlude.part or "")
+        step = fill_in(step, _variables(session, interlude.part, shown))
     if isinstance(step, Consent):
         given = stage.consent(step.consent, step.title or strings.consent_title)
         session.record("consent", step=index, given=given)
@@ -40,12 +40,11 @@ def run_interlude(session: Running, index: int, interlude: Interlude) -> None:
 def _variables(
     session: Running, part: str | None, shown: Mapping[str, Any] | None
 ) -> dict[str, Any]:
-    if part is None:
+    if part is None or shown is None:
         return dict(session.groups)
-    crossing = session.protocol.crossings[part]
-    shown = shown or {"order": 0, "block": 1, "levels": crossing.crossed[0]}
-    numbers = {"run": shown["order"], "block": shown["block"]}
-    return numbers | crossing.variables(session.groups | shown["levels"])
+    run = shown["order"] or len(session.progress.shown[part]) + 1
+    levels = session.protocol.crossings[part].variables(session.groups | shown["levels"])
+    return {"run": run, "block": shown["block"]} | levels
 
 
 def _revealed(session: Running, step: Reveal) -> list[str]:
@@ -58,9 +57,8 @@ def _revealed(session: Running, step: Reveal) -> list[str]:
 
 
 def _ask_all(session: Running, index: int, step: Questionnaire, inside: str | None) -> None:
-    part = step.each or inside
-    trials: list[Any] = session.progress.shown[part][0 if step.each else -1 :] if part else [None]
-    for shown in trials:
+    part, progress = step.each or inside, session.progress
+    for shown in progress.shown[step.each] if step.each else [progress.latest.get(inside or "")]:
         known = session.groups | (shown["levels"] if shown else {})
         if not matches(known, step.where):
             continue
@@ -69,7 +67,7 @@ def _ask_all(session: Running, index: int, step: Questionnaire, inside: str | No
         occasion = (index, about.get("order"))
         session.enter(Situation(step.questionnaire, occasion, step.simulate, known))
         for item in filled.items:
-            if (*occasion, item.id) not in session.progress.answered:
+            if (*occasion, item.id) not in progress.answered:
                 answer = session.stage.ask(item, title=filled.title, timed=False)
                 right = score(item, answer.value)
                 session.record(

@@ -23,6 +23,8 @@ class Progress:
         self.exposures: Counter[object] = Counter()
         self.shown: defaultdict[str, list[dict[str, Any]]] = defaultdict(list)
         """By part: the number, order and levels of each trial that counted."""
+        self.latest: dict[str, dict[str, Any]] = {}
+        """By part: the same of the last trial that counted or was dropped, which has no order."""
         self.answered: set[tuple[int, int | None, str]] = set()
         self.unfinished: Mapping[str, Any] | None = None
         """The start of an attempt that has not ended."""
@@ -45,7 +47,10 @@ class Progress:
             self.exposures[_condition(trial)] += event.get("seen", True)
             if kind == "trial":
                 self._count(trial, event)
-            if kind == "trial" or event["action"] == "drop":
+                self.queue.remove(index)
+            elif event["action"] == "drop":
+                place = {"trial": trial.trial, "block": trial.block, "order": None}
+                self.latest[trial.part] = place | {"levels": self.levels(trial)}
                 self.queue.remove(index)
             elif event["action"] == "requeue":
                 self._requeue(trial)
@@ -97,7 +102,8 @@ class Progress:
 
     def _count(self, trial: Trial, event: Mapping[str, Any]) -> None:
         self.unrated = trial
-        self.shown[trial.part].append({k: event[k] for k in ("trial", "block", "order", "levels")})
+        self.latest[trial.part] = {k: event[k] for k in ("trial", "block", "order", "levels")}
+        self.shown[trial.part].append(self.latest[trial.part])
         if found := self._staircase(trial):
             found[1].update(event["levels"][found[0]], bool(event["result"]["correct"]))
 

@@ -194,3 +194,13 @@ def test_a_session_stopped_between_trials_resumes_with_its_instructions(tmp_path
     path = write_protocol(tmp_path, f"- instructions: Watch closely\n{PART}{ask}")
     assert sitting(path, answers={2: [(1, "", "close")]}).ending == "closed"
     assert sitting(path, resume=True).person.saw("Watch closely") == 1
+
+
+@pytest.mark.parametrize("dropped", [1, 2])
+def test_answers_after_a_dropped_trial_belong_to_no_other(tmp_path, dropped):
+    flow = PART.replace("[1, 2, 3]}\n", "{levels: [1, 2, 3], blocked: fixed}}\n") + (
+        "  on_void: drop\n  between_blocks: [{questionnaire: q, items: [{id: a, prompt: A}]}]\n"
+    )
+    sat = sitting(write_protocol(tmp_path, flow), during={(dropped, 2): [("focus_lost", "")]})
+    assert sat.levels("speed", "answer") == [1, 2]
+    assert sat.of("answer")[dropped - 1]["order"] is None
