@@ -17,7 +17,8 @@ from camstudy.analysis.common.summaries import sd_note
 from camstudy.analysis.data import Data
 from camstudy.analysis.display import mean_and_sd
 from camstudy.analysis.figures.points import points_figure
-from camstudy.analysis.methods.means import one_sample_t, summary
+from camstudy.analysis.methods.detection import indices
+from camstudy.analysis.methods.means import NOISE, one_sample_t, summary
 from camstudy.analysis.results import LeftOut, Result, Row, Table, keyed
 from camstudy.analysis.scores import Floats, Scores, present
 from camstudy.core.documents import Where
@@ -25,6 +26,7 @@ from camstudy.core.documents import Where
 _HEADINGS = {
     "d_prime": "d′",
     "d_prime_sd": "SD",
+    "d_prime_guessing": "d′ by guessing",
     "criterion": "c",
     "false_alarm_rate": "False-alarm rate",
     "latency_s": "Hit latency (s)",
@@ -32,6 +34,9 @@ _HEADINGS = {
     "early_share": "Trials with an early press",
     "late_share": "Trials with a late press",
 }
+# A bias that works against the hypothesis is left in: taking it out as well would let the skew of
+# rare presses through to a one-sided t-test.
+_BIAS_REMOVED = {"greater": (0, np.inf), "less": (-np.inf, 0), "two-sided": (-np.inf, np.inf)}
 
 
 class DetectionParams(CellParams, FamilyParams):
@@ -51,7 +56,7 @@ class DetectionParams(CellParams, FamilyParams):
 
 
 class Detection(Analysis):
-    """Each participant's d′ and criterion with the log-linear correction, and d′ against zero.
+    """Each participant's d′ and criterion with the log-linear correction, and d′ against guessing.
 
     It also reports hit latencies and early presses, where the table has them.
     """
@@ -72,8 +77,8 @@ class Detection(Analysis):
         window = f" from presses within {params.window_s:g} s" if params.window_s else ""
         return (
             f"Each participant's d′ and criterion{window}, with the log-linear correction"
-            f"{for_each((*params.factors, *params.signal_by))}; one-sample t-test of d′ against 0, "
-            f"{planned(params)}"
+            f"{for_each((*params.factors, *params.signal_by))}; one-sample t-test of d′ against "
+            f"guessing, {planned(params)}"
         )
 
     def run(self, data: Data) -> Result:
@@ -102,7 +107,7 @@ class Detection(Analysis):
             return Result(statements=["There are no signal trials."])
         cells = [signals.cells[i] for i in own]
         shared = [noise.cells.index({f: cell[f] for f in params.factors}) for cell in cells]
-        each = _indices(
+        each = indices(
             hits[:, own], signals.values[:, own], alarms[:, shared], noise.values[:, shared]
         )
         d_prime = Scores(signals.participants, cells, each["d_prime"])
@@ -121,13 +126,17 @@ class Detection(Analysis):
     ) -> Result:
         params = self.params
         tests = Tests(data, params.correction, params.alpha)
+        beyond = d_prime.values - np.clip(each["d_prime_guessing"], *_BIAS_REMOVED[params.tail])
+        beyond[np.abs(beyond) < NOISE] = 0.0
+        biased = bool(present(each["d_prime_guessing"]).any())
         for i, cell in enumerate(d_prime.cells):
             found = {name: summary(present(values[:, i])) for name, values in each.items()}
             row: Row = {"n": found["d_prime"]["n"]}
             row |= {name: found[name]["mean"] for name in ("hit_rate", "false_alarm_rate")}
-            for name in ("d_prime", "criterion"):
-                row |= _named(name, found[name])
-            row |= one_sample_t(d_prime.of(i), 0.0, params.tail)
+            row |= _named("d_prime", found["d_prime"])
+            row["d_prime_guessing"] = found["d_prime_guessing"]["mean"]
+            row |= _named("criterion", found["criterion"])
+            row |= one_sample_t(present(beyond[:, i]), 0.0, params.tail)
             if not row["n"]:
                 row["note"] = "no participant has both signal and noise trials (see `signal_by`)"
             tests.add(cell, row, family_name(params, cell), data.name(cell))
@@ -135,23 +144,30 @@ class Detection(Analysis):
         def wording(row: Row, p: str) -> str:
             how = relation(row, row["t"], params.tail, ("above", "below"))
             spread = mean_and_sd(row["d_prime"], row["d_prime_sd"])
-            return f"sensitivity d′ ({spread}) was {how} zero, {t_phrase(row, p)}"
+            return f"sensitivity d′ ({spread}) was {how} guessing, {t_phrase(row, p)}"
 
         notes = [
             "d′ and c add 0.5 to the hits and false alarms, and 1 to each number of trials. The "
             "rates shown are uncorrected. A positive c is a reluctance to report."
         ]
+        if biased:
+            side = {"greater": " where that is positive", "less": " where that is negative"}
+            notes.append(
+                "With unequal numbers of signal and noise trials, guessing does not give d′ = 0. "
+                "The test is on each participant's d′ less the mean d′ of their reports placed at "
+                f"random{side.get(params.tail, '')}; the d′ shown and its interval keep the bias."
+            )
         if params.window_s:
             notes.append(f"A press after {params.window_s:g} s counts as none.")
         result = tests.result(
             "sensitivity",
             wording,
-            test="One-sample t-test of each participant's d′ against 0",
+            test="One-sample t-test of each participant's d′ against guessing",
             tail=params.tail,
             notes=notes,
             left_out=left_out,
             headings=_HEADINGS,
-            hidden=("d_prime_sd", "criterion_sd", "dz"),
+            hidden=("d_prime_sd", "criterion_sd", "dz", *["d_prime_guessing"] * (not biased)),
         )
         result.title = "Signal detection"
         result.tables[0].notes.append(sd_note("sample"))
@@ -193,19 +209,6 @@ class Detection(Analysis):
         short = int((data.numbers("window_s") < window_s - 0.05).sum())
         text = f"{short} of {len(data)} trials left less than {window_s:g} s to answer."
         return [text] if short else []
-
-
-def _indices(hits: Floats, signals: Floats, alarms: Floats, noise: Floats) -> dict[str, Floats]:
-    from scipy.special import ndtri
-
-    z_hit, z_alarm = ndtri((hits + 0.5) / (signals + 1)), ndtri((alarms + 0.5) / (noise + 1))
-    lacking = 0 * (z_hit + z_alarm)
-    return {
-        "hit_rate": hits / signals + lacking,
-        "false_alarm_rate": alarms / noise + lacking,
-        "d_prime": z_hit - z_alarm,
-        "criterion": -(z_hit + z_alarm) / 2,
-    }
 
 
 def _named(name: str, found: Row) -> Row:

@@ -54,6 +54,7 @@ CASES = [
      "--level level --log --guess 0.25 --lapse 0.02", "pooled"),
     ("gee_robust", "gee", "trials", f"{MODEL} --errors robust", "coefficients"),
     ("gee_reduced", "gee", "trials", f"{MODEL} --correlation independence", "coefficients"),
+    ("gee_exchangeable", "gee", "trials", MODEL, "coefficients"),
     ("gee_terms", "gee", "trials", f"{MODEL} --correlation independence --interactions", "terms"),
     ("order_bias", "order_bias", "choices", "", "tests"),
     ("preference", "preference", "choices", "--by scene", "tests"),

@@ -114,8 +114,14 @@ yes <- d$pressed == 1 & !is.na(d$rt_s) & d$rt_s <= 1.5
 rate <- function(rows) tapply(yes[rows], d$participant[rows], function(x) (sum(x) + 0.5) / (length(x) + 1))
 out$detection <- lapply(c("sprint", "walk"), function(mode) {
   hit <- qnorm(rate(d$expected == mode)); alarm <- qnorm(rate(d$signal == 0))
-  row <- t_row(hit - alarm, alternative = "greater")
-  list(d_prime = row$mean, d_prime_sd = row$sd, d_prime_ci_low = row$ci_low, t = row$t, p = row$p,
+  guessed <- sapply(split(seq_len(nrow(d)), d$participant), function(own) {
+    s <- sum(d$expected[own] == mode); n <- sum(d$signal[own] == 0)
+    k <- sum(yes[own] & (d$expected[own] == mode | d$signal[own] == 0)); h <- max(0, k - n):min(k, s)
+    sum(dhyper(h, s, n, k) * (qnorm((h + 0.5) / (s + 1)) - qnorm((k - h + 0.5) / (n + 1))))
+  })
+  row <- t_row(hit - alarm); test <- t_row(hit - alarm - pmax(0, guessed), alternative = "greater")
+  list(d_prime = row$mean, d_prime_sd = row$sd, d_prime_ci_low = row$ci_low, t = test$t, p = test$p,
+       d_prime_guessing = mean(guessed),
        criterion = mean(-(hit + alarm) / 2),
        hit_rate = mean(tapply(yes[d$expected == mode], d$participant[d$expected == mode], mean)))
 })
@@ -150,6 +156,19 @@ fit <- geepack::geeglm(correct ~ level + expected, binomial, d, id = participant
                        control = geepack::geese.control(epsilon = 1e-10, maxit = 100))
 s <- coef(summary(fit))
 out$gee_robust <- lapply(2:4, function(i) list(estimate = s[i, 1], se = s[i, 2], p = s[i, 4]))
+# No package here has Mancl and DeRouen's correction for an exchangeable fit: this is its formula.
+x <- model.matrix(fit); mu <- drop(plogis(x %*% coef(fit))); rho <- unname(fit$geese$alpha)
+people <- lapply(split(seq_len(nrow(d)), d$participant), function(i) {
+  v <- mu[i] * (1 - mu[i]); slope <- x[i, ] * v
+  list(slope = slope, residual = d$correct[i] - mu[i],
+       weighted = solve(sqrt(v %o% v) * (rho + diag(1 - rho, length(i))), slope))
+})
+bread <- solve(Reduce(`+`, lapply(people, function(p) t(p$slope) %*% p$weighted)))
+meat <- Reduce(`+`, lapply(people, function(p) tcrossprod(t(p$weighted) %*% solve(
+  diag(nrow(p$slope)) - p$slope %*% bread %*% t(p$weighted), p$residual))))
+se <- unname(sqrt(diag(bread %*% meat %*% bread))); b <- unname(coef(fit))
+out$gee_exchangeable <- lapply(2:4, function(i)
+  list(estimate = b[i], se = se[i], p = 2 * pt(-abs(b[i] / se[i]), 7)))
 # With independence, Mancl and DeRouen's correction is clubSandwich's CR3.
 fit <- glm(correct ~ level + expected, binomial, d, control = tight)
 s <- clubSandwich::coef_test(fit, "CR3", cluster = d$participant, test = "naive-t")
