@@ -18,6 +18,7 @@ from camstudy.protocols.variables import fill_in, names_in, substitute
 
 Known = Mapping[str, list[Any]]
 Errors = Iterator[UserError]
+SAMPLE = 200
 
 
 def inconsistencies(protocol: Protocol) -> list[UserError]:
@@ -81,16 +82,27 @@ class _Checker:
                 if item.id in known:
                     message = f"`{item.id}` is also the name of a factor"
                     yield self.error((*where, "items", i, "id"), message, "Rename one of them.")
-        cases: list[dict[str, Any]] = [*self.protocol.groups]
-        if crossing:
-            shown = crossing.cells(cases[0]) + crossing.last
-            shown = [levels for levels in shown if matches(levels, getattr(step, "where", {}))]
-            cases = [{"run": 1, "block": 1} | crossing.variables(cases[0] | s) for s in shown[:200]]
         try:
-            for variables in cases:
+            for variables in self.occasions(step, where, crossing):
                 fill_in(step, variables, self.protocol.place(*where))
         except UserError as error:
             yield from each(error)
+
+    def occasions(
+        self, step: AnyStep, where: Where, crossing: Crossing | None
+    ) -> Iterator[Mapping[str, Any]]:
+        """The variables that a step's texts may be filled with, or a sample of them."""
+        for groups in self.protocol.groups[:SAMPLE]:
+            if crossing is None or isinstance(step, Reveal):
+                yield groups
+                continue
+            shown = crossing.cells(groups) + crossing.last
+            shown = [one for one in shown if matches(groups | one, getattr(step, "where", {}))]
+            for levels in shown[: max(SAMPLE // len(self.protocol.groups), 1)]:
+                if where[-2] == "before_each_block":
+                    yield crossing.block_variables(groups, 1, levels)
+                else:
+                    yield {"run": 1, "block": 1} | crossing.variables(groups | levels)
 
     def reordered(self, one: Where, other: Where) -> bool:
         """Whether two steps stand in different branches of an order that varies."""

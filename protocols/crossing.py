@@ -117,6 +117,11 @@ class Crossing:
                 values[name] = Nested(factor.value_of(levels[name]))
         return values
 
+    def block_variables(self, groups: Levels, block: int, levels: Levels) -> dict[str, Any]:
+        """What is known ahead of a block, given any of its trials' levels."""
+        values = self.variables(groups | levels)
+        return {"block": block} | {name: values[name] for name in (*groups, *self.part.blocked)}
+
     def _pair(self, levels: Mapping[str, Any]) -> Levels:
         if not (paired := self.part.paired):
             return {}

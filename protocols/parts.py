@@ -9,7 +9,7 @@ from camstudy.core.params import InputFile, Params, mistake
 from camstudy.protocols.behaviour import Simulate
 from camstudy.protocols.factors import Factor, GivenFactor, GivenLevel, Match, Ordering
 from camstudy.protocols.names import ColumnName, Name
-from camstudy.protocols.steps import FlowStep, InnerStep
+from camstudy.protocols.steps import FlowStep, InnerStep, Notice
 
 PAIR_COLUMNS = ("first", "second", "pair")
 
@@ -52,7 +52,15 @@ class Part(FlowStep):
         [], description="Further trials with these levels, which always come last."
     )
     after: dict[int, list[InnerStep]] = Field({}, description="Steps after the Nth trial shown.")
-    between_blocks: list[InnerStep] = Field([], description="Steps between each two blocks.")
+    before_each_block: list[Notice] = Field(
+        [], description="Text or a break ahead of every block, which may name its blocked levels."
+    )
+    after_each_block: list[InnerStep] = Field(
+        [], description="Steps after every block, the last one too; they are about that block."
+    )
+    between_blocks: list[InnerStep] = Field(
+        [], description="Steps between each two blocks; they are about the earlier one."
+    )
     practice: bool = Field(False, description="Give feedback, and keep it out of the results.")
     fixation_s: float = Field(0.5, ge=0, le=60, description="A cross before each presentation.")
     on_void: Literal["requeue", "repeat_now", "drop"] = Field(

@@ -101,5 +101,5 @@ def _walk(steps: Sequence[AnyStep], data: Any, where: Where) -> Iterator[tuple[W
         elif isinstance(step, Part):
             for key, inner in zip(given.get("after", ()), step.after.values(), strict=False):
                 yield from _walk(inner, given["after"][key], (*here, "after", key))
-            inner = step.between_blocks
-            yield from _walk(inner, given.get("between_blocks"), (*here, "between_blocks"))
+            for key in ("before_each_block", "after_each_block", "between_blocks"):
+                yield from _walk(getattr(step, key), given.get(key), (*here, key))

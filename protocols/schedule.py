@@ -41,6 +41,8 @@ class Interlude:
     step: Screens
     part: str | None = None
     """The part that it stands inside."""
+    ahead_of: tuple[int, Levels] | None = None
+    """The block that it announces, and the levels of that block's first trial."""
 
 
 Step = Trial | Interlude
@@ -134,7 +136,12 @@ class _Plan:
         if name in self.rows:
             self.orders.setdefault(name, ", ".join(labels))
 
-    def flow(self, steps: Sequence[AnyStep], part: str | None = None) -> Iterator[Step]:
+    def flow(
+        self,
+        steps: Sequence[AnyStep],
+        part: str | None = None,
+        ahead_of: tuple[int, Levels] | None = None,
+    ) -> Iterator[Step]:
         for step in steps:
             if not matches(self.groups, step.only):
                 continue
@@ -148,7 +155,7 @@ class _Plan:
                 for i in order:
                     yield from self.flow(step.of[i])
             else:
-                yield Interlude(step, part)
+                yield Interlude(step, part, ahead_of)
 
     def part(self, crossing: Crossing) -> Iterator[Step]:
         part = crossing.part
@@ -160,6 +167,7 @@ class _Plan:
         for block, cells in enumerate(blocks, 1):
             if block > 1:
                 yield from self.flow(part.between_blocks, part.part)
+            yield from self.flow(part.before_each_block, part.part, (block, cells[0]))
             for i, levels in enumerate(cells + (crossing.last if block == len(blocks) else [])):
                 number += 1
                 seed, last = seeds.below(2**31), i >= len(cells)
@@ -167,6 +175,8 @@ class _Plan:
                     part.part, block, number, levels, seed, part.practice, self.groups, last
                 )
                 yield from self.flow(part.after.get(number, ()), part.part)
+                if i == len(cells) - 1:
+                    yield from self.flow(part.after_each_block, part.part)
 
     def ordered_blocks(self, crossing: Crossing) -> list[list[Levels]]:
         part = crossing.part

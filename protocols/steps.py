@@ -72,3 +72,7 @@ INNER: dict[str, type[Params]] = {
 }
 InnerStep = Annotated[Instructions | Break | Questionnaire, keyed_by("step", INNER)]
 """A step that may stand between the trials of a part."""
+Notice = Annotated[
+    Instructions | Break, keyed_by("step", {"instructions": Instructions, "break": Break})
+]
+"""A step that asks nothing."""

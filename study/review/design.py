@@ -77,7 +77,9 @@ def _within(study: Study, crossing: Crossing) -> Iterator[str]:
         shown = ", ".join(f"{name} = {text_of(level)}" for name, level in levels.items())
         yield f"`{shown}` always comes last, so it is confounded with practice and fatigue."
     used = names_in(part.model_dump(include={"scene", "camera", "until", "ask", "factors"}))
-    used |= names_in([step.model_dump() for step in part.between_blocks])
+    used |= names_in(
+        part.model_dump(include={"before_each_block", "after_each_block", "between_blocks"})
+    )
     for name in part.factors:
         if not any(
             word.split(".")[0] in (name, *PAIR_COLUMNS * (name == part.paired)) for word in used

@@ -6,7 +6,7 @@ from typing import Any
 from camstudy.participants.observers import AT_EASE, Situation
 from camstudy.protocols.factors import matches, text_of
 from camstudy.protocols.schedule import Interlude
-from camstudy.protocols.steps import Break, Consent, Instructions, Questionnaire, Reveal
+from camstudy.protocols.steps import Break, Consent, Instructions, Questionnaire, Reveal, Screens
 from camstudy.protocols.variables import fill_in, substitute
 from camstudy.study.session.interrupts import Stopped
 from camstudy.study.session.running import Running
@@ -20,8 +20,7 @@ def run_interlude(session: Running, index: int, interlude: Interlude) -> None:
     if isinstance(step, Questionnaire):
         _ask_all(session, index, step, interlude.part)
     else:
-        shown = session.progress.latest.get(interlude.part or "")
-        step = fill_in(step, _variables(session, interlude.part, shown))
+        step = worded(session, interlude)
     if isinstance(step, Consent):
         given = stage.consent(step.consent, step.title or strings.consent_title)
         session.record("consent", step=index, given=given)
@@ -35,6 +34,19 @@ def run_interlude(session: Running, index: int, interlude: Interlude) -> None:
     elif isinstance(step, Reveal):
         stage.tell("\n".join([step.reveal, "", *_revealed(session, step)]), step.title)
     session.record("step", step=index, type=type(step).__name__.lower())
+
+
+def worded(session: Running, interlude: Interlude) -> Screens:
+    """A step with the variables in its texts replaced."""
+    part = interlude.part
+    if part and interlude.ahead_of:
+        crossing = session.protocol.crossings[part]
+        return fill_in(
+            interlude.step, crossing.block_variables(session.groups, *interlude.ahead_of)
+        )
+    return fill_in(
+        interlude.step, _variables(session, part, session.progress.latest.get(part or ""))
+    )
 
 
 def _variables(

@@ -6,9 +6,9 @@ from camstudy.core.errors import UserError
 from camstudy.participants.observers import AT_EASE, Situation
 from camstudy.protocols.items import Likert
 from camstudy.protocols.schedule import Trial, orders
-from camstudy.protocols.variables import fill_in
+from camstudy.protocols.steps import Instructions
 from camstudy.study.session.attempts import WHICH, Attempt, void
-from camstudy.study.session.interludes import run_interlude
+from camstudy.study.session.interludes import run_interlude, worded
 from camstudy.study.session.interrupts import Stopped
 from camstudy.study.session.running import Journal, Running
 from camstudy.study.session.venue import Venue
@@ -55,8 +55,8 @@ def _pick_up(session: Running) -> None:
         session.enter(Situation("resume", 0, AT_EASE, {}))
         session.stage.tell(session.strings.resumed)
         for reminder in progress.reminders():
-            step = fill_in(reminder, session.groups)
-            session.stage.tell(step.instructions, step.title)
+            if isinstance(step := worded(session, reminder), Instructions):
+                session.stage.tell(step.instructions, step.title)
 
 
 def _take_slot(session: Running) -> None:

@@ -84,17 +84,20 @@ class Progress:
         resting = isinstance(getattr(self.steps[self.queue[0]], "step", None), Break)
         return resting or (done.part, done.block) != (coming.part, coming.block)
 
-    def reminders(self) -> list[Instructions]:
+    def reminders(self) -> list[Interlude]:
         """The instructions that lead up to the next trial, as far as they have been shown."""
         if (coming := next(self._coming(), None)) is None:
             return []
-        found: dict[int, Instructions] = {}
+        found: dict[int, Interlude] = {}
         for i in reversed(range(self.steps.index(coming))):
             if isinstance(step := self.steps[i], Interlude):
-                if isinstance(step.step, Instructions) and step.part is None:
-                    found[i] = step.step
-            elif found and step.part != coming.part and not step.practice:
-                break
+                announced = step.ahead_of and (step.part, step.ahead_of[0])
+                leads_up = step.part is None or announced == (coming.part, coming.block)
+                if leads_up and isinstance(step.step, Instructions):
+                    found[i] = step
+            elif step.part != coming.part and not step.practice:
+                if any(one.part is None for one in found.values()):
+                    break
         return [found[i] for i in sorted(found) if i not in self.queue]
 
     def _coming(self) -> Iterator[Trial]:

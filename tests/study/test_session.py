@@ -204,3 +204,18 @@ def test_answers_after_a_dropped_trial_belong_to_no_other(tmp_path, dropped):
     sat = sitting(write_protocol(tmp_path, flow), during={(dropped, 2): [("focus_lost", "")]})
     assert sat.levels("speed", "answer") == [1, 2]
     assert sat.of("answer")[dropped - 1]["order"] is None
+
+
+def test_steps_before_and_after_each_block(cli, tmp_path):
+    flow = PART.replace("{speed:", "{b: {levels: [x, y], blocked: fixed}, speed:") + (
+        "  before_each_block: [{instructions: 'Block ${block} is ${b}'}]\n"
+        "  after_each_block: [{questionnaire: q, items: [{id: a, prompt: A}]}]\n"
+        "  then: [{b: z, speed: 1}]\n"
+    )
+    path = write_protocol(tmp_path, flow)
+    assert sitting(path, during={(5, 2): [("close", "")]}).person.saw("Block 1 is x") == 1
+    sat = sitting(path, resume=True)
+    assert (sat.person.saw("Block 1"), sat.person.saw("Block 2 is y")) == (0, 1)
+    assert sat.levels("b", "answer") == ["x", "y"]
+    unblocked = write_protocol(tmp_path, flow.replace("${b}", "${speed}"))
+    assert "no factor `$speed`" in cli("plan", unblocked).err
