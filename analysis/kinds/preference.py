@@ -7,10 +7,12 @@ from camstudy.analysis.common.families import for_each, planned
 from camstudy.analysis.common.one_sample import against_chance
 from camstudy.analysis.common.pairs import Pairs, distinct_pairs
 from camstudy.analysis.common.parameters import ChoseFirst, FamilyParams, First, Second, Trials
-from camstudy.analysis.common.summaries import means_table
+from camstudy.analysis.common.summaries import gathered, means_table
 from camstudy.analysis.data import Data
-from camstudy.analysis.results import Result, Table
+from camstudy.analysis.results import Result, Row, Table
 from camstudy.analysis.scores import Floats, Scores
+
+_UNEVEN = 0.1
 
 
 class PreferenceParams(FamilyParams):
@@ -48,14 +50,21 @@ class Preference(Analysis):
         chose_a = np.where(pairs.first < pairs.second, firsts, trials - firsts)
         scores = {"share": data.scores(chose_a, (*params.by, column), trials)}
         what = "share for the first named", lambda row: f"share for {pairs.labels[row['a']]}"
+
+        def always(row: Row) -> str:
+            return f"chose {pairs.labels[row['a' if row['mean'] else 'b']]} every time"
+
+        pair = column, members
         result = against_chance(
-            data, params, scores, 0.5, proportion=True, pair=(column, members), what=what
+            data, params, scores, 0.5, proportion=True, pair=pair, what=what, always=always
         )
         result.title = "Preferences"
         result.tables[0].title = "Share of choices for A over B"
         result.tables[0].labels |= {"a": pairs.labels, "b": pairs.labels}
         if not data.quick:
             result.tables.append(self._overall(data, pairs, firsts, trials))
+            led = data.scores(trials * (pairs.first < pairs.second), (*params.by, column), trials)
+            result.statements += _lopsided(data, led)
         for table in result.tables:
             table.left_out += left_out
         return result
@@ -76,3 +85,17 @@ class Preference(Analysis):
         table.labels[name] = pairs.labels
         table.notes.append("Shares that do not vary between participants have no interval.")
         return table
+
+
+def _lopsided(data: Data, led: Scores) -> list[str]:
+    """Where one order was so much the commoner that an order bias would pass for a preference."""
+    places = [
+        data.name(cell)
+        for i, cell in enumerate(led.cells)
+        if len(led.of(i)) and abs(led.of(i).mean() - 0.5) > _UNEVEN
+    ]
+    reason = (
+        f"over {0.5 + _UNEVEN:.0%} of the trials had the same order, so a lean towards the first "
+        "or the second shown would look like a preference"
+    )
+    return gathered({reason: places} if places else {})

@@ -279,3 +279,15 @@ def test_guessers_with_unequal_trial_counts_are_not_found_sensitive():
     d_prime, guessing = (np.mean([r[x] for r in found]) for x in ("d_prime", "d_prime_guessing"))
     assert d_prime > 0.1 and d_prime == pytest.approx(guessing, abs=0.02)
     assert np.mean([bool(row["significant"]) for row in found]) < 0.07
+
+
+def test_a_unanimous_preference_is_named_with_an_exact_p(cli, tmp_path):
+    lines = [(i, *pair) for i in range(8) for pair in (("a", "b", 0), ("b", "a", 1))]
+    lines += [(i, "a", "c", i % 2) for i in range(8)]
+    path = table_file(tmp_path, "participant,first,second,chose_first", lines)
+    result = stats(cli, "preference", path)
+    assert one(rows(result, "tests"), b="b")["p"] is None
+    _, unanimous, lopsided = result["statements"]
+    assert "all 8 participants chose b every time" in unanimous
+    assert "p = .016 (two-sided, Bonferroni-corrected for 2 tests)" in unanimous  # 2 × 2 / 2⁸
+    assert lopsided.startswith("A vs c: over 60% of the trials had the same order")
