@@ -15,7 +15,7 @@ from camstudy.study.screens.page import Overlay, Page
 from camstudy.study.session.desk import GO_ON, Desk
 from camstudy.study.session.dialogs import confirms
 from camstudy.study.session.interrupts import Stopped, Voided, signals_held
-from camstudy.study.session.motion import FRAME_COLUMNS, Motion, Showing
+from camstudy.study.session.motion import FRAME_COLUMNS, PILOT_KEYS, Motion, Showing
 from camstudy.study.session.venue import Venue, WriteFrames
 from camstudy.study.stage import Answer, Presses
 from camstudy.study.station.interface import Station
@@ -110,7 +110,10 @@ class LiveStage(Venue):
             self.desk.idle(self.desk.show(cross) + self.fixation_s - self.station.period_s)
         self.showings += showings
         gc.disable()
-        Motion(self.desk, showings, overlay, self.pilot).play()
+        # A key that answers must not also pause or restart.
+        Motion(
+            self.desk, showings, overlay, self.pilot and self.answer_key not in PILOT_KEYS
+        ).play()
 
     def _show(self, page: Page) -> float:
         """Show a page, which ends any motion."""

@@ -12,6 +12,7 @@ from camstudy.study.session.interrupts import Voided
 
 LATE = 1.5
 """A frame is late if it comes more than this many refresh periods after the one before."""
+PILOT_KEYS = ("p", "r", "v")
 
 FRAME_COLUMNS = {
     "dt_s": "The step that led to this frame.",

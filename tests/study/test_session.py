@@ -219,3 +219,9 @@ def test_steps_before_and_after_each_block(cli, tmp_path):
     assert sat.levels("b", "answer") == ["x", "y"]
     unblocked = write_protocol(tmp_path, flow.replace("${b}", "${speed}"))
     assert "no factor `$speed`" in cli("plan", unblocked).err
+
+
+def test_a_pilot_can_answer_with_a_pilot_key(tmp_path):
+    flow = PART.replace("identify", "detect").split("  ask")[0] + "  ask: {signal: true, key: r}\n"
+    sat = sitting(write_protocol(tmp_path, flow), pilot=True, during={(1, 5): [("key", "r")]})
+    assert not sat.of("void") and sat.of("trial")[0]["result"]["rt_s"] < 0.2
