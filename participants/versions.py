@@ -10,7 +10,7 @@ import hashlib
 import os
 import posixpath
 import shutil
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path, PureWindowsPath
@@ -80,6 +80,11 @@ class Version:
         copies = {digest: self.file(name) for digest, name in self._origins.items()}
         return StoredFiles(self.path.parent, copies=copies)
 
+    def absolute_paths(self) -> list[str]:
+        """The files that the protocol names by a whole path, which may hold a user's name."""
+        named = (text for text in _texts(self.load().document.data) if PureWindowsPath(text).root)
+        return list(dict.fromkeys(text for text in named if _digest(text) in self._origins))
+
     def load(self) -> Protocol:
         """The protocol. None of its plug-ins is run."""
         return self._protocol
@@ -100,6 +105,14 @@ class Version:
             for name in (self.files if names is None else names)
             if not self.file(name).is_file() or sha256_of(self.file(name)) != self.files[name]
         )
+
+
+def _texts(data: object) -> Iterator[str]:
+    if isinstance(data, str):
+        yield data
+    elif isinstance(data, Mapping | list):
+        for value in data.values() if isinstance(data, Mapping) else data:
+            yield from _texts(value)
 
 
 def within(folder: Path, name: str, named_in: Path) -> Path:

@@ -10,6 +10,7 @@ from camstudy.core.errors import UserError
 from camstudy.participants.folder import DESCRIPTION, RECORDS, DataFolder
 from camstudy.participants.outputs import export_ids, note_output
 from camstudy.participants.sessions import Kind
+from camstudy.participants.slots import doubled
 from camstudy.participants.withdrawal import remove
 from camstudy.study.console import progress, warn
 from camstudy.study.lab.anonymous import add_session, begin_records
@@ -41,6 +42,13 @@ def export(source: DataFolder, out: Path, kind: Kind, text: bool) -> Dataset:
         dataset = read_dataset(records, analysed, kind)
         write_dataset(stage, dataset, _codebook(records, dataset, text), text)
         note_output(source, "export", out, [s for s in sessions if s.progress == "finished"])
+    for warning in doubled(sessions):
+        warn(warning)
+    if paths := dict.fromkeys(p for h in hashes for p in source.version(h).absolute_paths()):
+        warn(
+            "the protocol is shared as it was run, and names files by their whole path: "
+            f"{', '.join(paths)}\n  If that gives away a name, leave out the folder {RECORDS}."
+        )
     return dataset
 
 

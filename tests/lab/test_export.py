@@ -148,3 +148,17 @@ def test_an_export_can_only_be_read(data, out, cli):
 def test_names_that_differ_only_in_punctuation_get_files_of_their_own():
     labels = file_labels(["a-b", "a_b", "AB", "größe", "漢"])
     assert list(labels.values()) == ["ab", "ab2", "AB3", "groe", "part"]
+
+
+def test_a_whole_path_in_the_protocol_and_a_doubled_slot_are_pointed_out(tmp_path, out, cli):
+    plugin, data = tmp_path / "anna" / "mine.py", tmp_path / "data"
+    plugin.parent.mkdir()
+    plugin.touch()
+    small = study(tmp_path / "study", f"plugins: ['{plugin}']\ndescription: /not/a/file\n")
+    sit(data, small, "p1")
+    cli("exclude", data, "p1", "--reason", "late")
+    sit(data, small, "p2")
+    cli("exclude", data, "p1", "--undo")
+    warned = cli("export", data, "--out", out).err
+    assert f"whole path: {plugin}\n" in warned and "slot 1 is held by p1 and p2" in warned
+    assert all(name.startswith("records/") for name in holding(out, "anna"))
