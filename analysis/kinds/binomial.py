@@ -89,18 +89,18 @@ class Binomial(Analysis):
         return result
 
     def _test(self, successes: int, trials: int) -> Row:
-        from scipy.special import betaincinv
         from scipy.stats import binomtest
+        from statsmodels.stats.proportion import proportion_confint
 
         row: Row = {"successes": successes, "trials": trials, "chance": self.params.chance}
         row |= dict.fromkeys(("proportion", "ci_low", "ci_high", "p", "note"))
         if not trials:
             return row | {"note": "no participant has the data"}
-        failures = trials - successes
+        low, high = proportion_confint(successes, trials, method="beta")
         return row | {
             "proportion": successes / trials,
-            "ci_low": betaincinv(successes, failures + 1, 0.025) if successes else 0.0,
-            "ci_high": betaincinv(successes + 1, failures, 0.975) if failures else 1.0,
+            "ci_low": low,
+            "ci_high": high,
             "p": binomtest(successes, trials, self.params.chance, self.params.tail).pvalue,
         }
 

@@ -51,26 +51,23 @@ def _exact_p(ranks: Floats, v: float, tail: Tail) -> float:
 
 
 def friedman(scores: Floats) -> tuple[Row, list[float | None]]:
-    """The tie-corrected test with Kendall's W, and each column's mean rank.
-
-    SciPy's ``friedmanchisquare`` refuses two conditions, so the statistic is computed here.
-    """
-    from scipy.stats import chi2, rankdata
+    """The tie-corrected test with Kendall's W, and each column's mean rank."""
+    from scipy.stats import chisquare, friedmanchisquare, rankdata
 
     n, k = scores.shape
     row: Row = {"n": n} | dict.fromkeys(("chi2", "df", "kendall_w", "p", "note"))
     if not n:
         return row | {"note": "no participant has every condition"}, [None] * k
     ranks = rankdata(with_ties(scores, size_of(scores)), axis=1)
-    centred = ranks - (k + 1) / 2
     if k < 2:
         row["note"] = "there is only one condition"
     elif n < 2:
         row["note"] = too_few(n)
-    elif not centred.any():
+    elif not np.ptp(ranks):
         row["note"] = "every participant gave all conditions the same score"
     else:
-        statistic = (k - 1) * (centred.sum(axis=0) ** 2).sum() / (centred**2).sum()
+        # SciPy's Friedman refuses two conditions, for which it is the χ² test of their wins.
+        statistic, p = friedmanchisquare(*ranks.T) if k > 2 else chisquare((ranks == 2).sum(axis=0))
         w = statistic / (n * (k - 1))
-        row |= {"chi2": statistic, "df": k - 1, "kendall_w": w, "p": chi2.sf(statistic, k - 1)}
+        row |= {"chi2": statistic, "df": k - 1, "kendall_w": w, "p": p}
     return row, ranks.mean(axis=0).tolist()
