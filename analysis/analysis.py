@@ -8,7 +8,7 @@ from pydantic.fields import FieldInfo
 
 from camstudy.analysis.data import Data, level_text
 from camstudy.analysis.published import Published, stand_beside
-from camstudy.analysis.results import LeftOut, Result
+from camstudy.analysis.results import LeftOut, Result, TooLarge
 from camstudy.core import params as declared
 from camstudy.core.documents import Where
 from camstudy.core.errors import suggest
@@ -155,6 +155,10 @@ class Analysis(Kind):
         if not len(data.complete(self._factors())):
             return Result(statements=[*statements, NO_DATA])
         result = self.run(data)
+        result.statements += dict.fromkeys(
+            figure.caption for figure in result.figures if isinstance(figure, TooLarge)
+        )
+        result.figures = [figure for figure in result.figures if not isinstance(figure, TooLarge)]
         result.tables = [table for table in result.tables if table.rows]
         result.statements[:0] = statements if result.tables else [*statements, *_or_none(result)]
         for table in result.tables:

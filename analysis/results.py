@@ -135,6 +135,14 @@ class Figure:
         return render(self.draw, formats, self.simulated)
 
 
+class TooLarge(Figure):
+    """Stands for a figure past a limit. ``Analysis.apply`` turns it into a statement."""
+
+    def __init__(self, name: str, limit: str) -> None:
+        advice = "`where` can narrow the analysis."
+        super().__init__(name, f"No figure, since it would have more than {limit}; {advice}", id)
+
+
 @dataclass
 class Result:
     """One analysis of one table. All of its text is plain text."""

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from camstudy.analysis.figures.canvas import COLOURS, FAINT, LIMIT_PANELS, panels, wrapped
-from camstudy.analysis.results import Figure
+from camstudy.analysis.results import Figure, TooLarge
 from camstudy.analysis.scores import Floats
 
 _MOST_DOTS = 14
@@ -32,8 +32,10 @@ def curves_figure(
     found: list[CurvePanel], labels: tuple[str, str], criterion: float, floor: float, log: bool
 ) -> list[Figure]:
     """A panel for each condition. ``labels`` name the two axes."""
-    if not 0 < len(found) <= LIMIT_PANELS:
+    if not found:
         return []
+    if len(found) > LIMIT_PANELS:
+        return [TooLarge("curves", f"{LIMIT_PANELS} panels")]
 
     def draw(figure: Any) -> None:
         size_in = (4.0, 2.9) if len(found) == 1 else (3.0, 2.6)

@@ -3,7 +3,7 @@
 from typing import Any, NamedTuple
 
 from camstudy.analysis.figures.canvas import COLOURS, FAINT, LIMIT_PANELS, panels, wrapped
-from camstudy.analysis.results import Figure
+from camstudy.analysis.results import Figure, TooLarge
 
 LIMIT_ESTIMATES = 60
 
@@ -20,8 +20,12 @@ def estimates_figure(
 ) -> list[Figure]:
     """A panel for each group. All list the same names in the same order."""
     names = list(dict.fromkeys(one.name for group in groups.values() for one in group))
-    if not 0 < len(names) <= LIMIT_ESTIMATES or len(groups) > LIMIT_PANELS:
+    if not names:
         return []
+    if len(names) > LIMIT_ESTIMATES:
+        return [TooLarge(name, f"{LIMIT_ESTIMATES} estimates")]
+    if len(groups) > LIMIT_PANELS:
+        return [TooLarge(name, f"{LIMIT_PANELS} panels")]
 
     def draw(figure: Any) -> None:
         size_in = (3.6 if len(groups) == 1 else 2.0, 0.7 + 0.24 * len(names))

@@ -7,7 +7,7 @@ import numpy as np
 
 from camstudy.analysis.display import heading, number
 from camstudy.analysis.figures.canvas import INK, LIMIT_PANELS, name_ticks, panels, wrapped
-from camstudy.analysis.results import Figure, Row, Table
+from camstudy.analysis.results import Figure, Row, Table, TooLarge
 
 LIMIT_LEVELS = 30
 
@@ -25,8 +25,12 @@ def heatmap_figure(table: Table, down: str, label: str, caption: str) -> list[Fi
         }
         for key in (down, str(table.across))
     }
-    if not 0 < len(groups) <= LIMIT_PANELS or max(map(len, sides.values())) > LIMIT_LEVELS:
+    if not groups:
         return []
+    if max(map(len, sides.values())) > LIMIT_LEVELS:
+        return [TooLarge("heat-map", f"{LIMIT_LEVELS} levels on a side")]
+    if len(groups) > LIMIT_PANELS:
+        return [TooLarge("heat-map", f"{LIMIT_PANELS} panels")]
     return [Figure("heat-map", caption, lambda figure: _draw(figure, groups, sides, label))]
 
 

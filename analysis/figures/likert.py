@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from camstudy.analysis.figures.canvas import INK, WIDTH_IN, wrapped
-from camstudy.analysis.results import Figure
+from camstudy.analysis.results import Figure, TooLarge
 from camstudy.analysis.scores import Floats
 
 LIMIT_BARS = 80
@@ -21,8 +21,10 @@ class Bar:
 
 def likert_figure(name: str, bars: list[Bar], points: list[str]) -> list[Figure]:
     """Bars for items that share a scale, whose points have these names."""
-    if not 0 < len(bars) <= LIMIT_BARS:
+    if not bars:
         return []
+    if len(bars) > LIMIT_BARS:
+        return [TooLarge(name, f"{LIMIT_BARS} bars")]
     caption = (
         "The share of ratings at each point, in per cent. Bars are centred on the middle of the "
         "scale, and every participant weighs the same."

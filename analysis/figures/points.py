@@ -18,7 +18,7 @@ from camstudy.analysis.figures.canvas import (
     wrapped,
 )
 from camstudy.analysis.methods.means import summary
-from camstudy.analysis.results import Figure
+from camstudy.analysis.results import Figure, TooLarge
 from camstudy.analysis.scores import Floats, Scores
 
 LIMIT_CELLS_IN_PANEL = 60
@@ -39,7 +39,7 @@ def points_figure(
     reference: float | None = None,
     proportion: bool = False,
 ) -> list[Figure]:
-    """The figure, or none if there is nothing or too much to draw.
+    """The figure, or none if there is nothing to draw.
 
     ``measures`` are keyed by their axis label. The last factor runs along the axis and the one
     before it is coloured. The others, and those named ``apart``, get a panel for each level.
@@ -55,8 +55,12 @@ def points_figure(
         for keys, part in scores.split([*apart, *(f for f in factors if f not in together)]):
             if part.participants:
                 found.append(_Panel(data.name(keys), label, part))
-    if not 0 < len(found) <= LIMIT_PANELS or _widest(found) > LIMIT_CELLS_IN_PANEL:
+    if not found:
         return []
+    if _widest(found) > LIMIT_CELLS_IN_PANEL:
+        return [TooLarge(name, f"{LIMIT_CELLS_IN_PANEL} cells in a panel")]
+    if len(found) > LIMIT_PANELS:
+        return [TooLarge(name, f"{LIMIT_PANELS} panels")]
     caption = "Each small point is a participant; bars are 95% confidence intervals of the mean."
     if reference is not None:
         caption += " The dashed line is the value tested against."

@@ -14,7 +14,7 @@ from camstudy.analysis.common.story_runs import (
 )
 from camstudy.analysis.data import Data
 from camstudy.analysis.figures.canvas import LIMIT_PANELS, WIDTH_IN, wrapped
-from camstudy.analysis.results import Figure, Result
+from camstudy.analysis.results import Figure, Result, TooLarge
 from camstudy.analysis.scores import Floats
 
 _SOURCES = ("user", "system")
@@ -70,6 +70,8 @@ class SharedControl(StoryAnalysis):
         )
         if len(cells["move", "user"]) <= LIMIT_PANELS:
             result.figures = [Figure("control", caption, lambda figure: _draw(figure, cells))]
+        else:
+            result.figures = [TooLarge("control", f"{LIMIT_PANELS} panels")]
         return result
 
 

@@ -12,7 +12,7 @@ from camstudy.analysis.data import Data
 from camstudy.analysis.display import heading, joined
 from camstudy.analysis.figures.canvas import COLOURS, FAINT, INK, WIDTH_IN, wrapped
 from camstudy.analysis.methods.means import summary
-from camstudy.analysis.results import Figure, Result, Row, Table, keyed
+from camstudy.analysis.results import Figure, Result, Row, Table, TooLarge, keyed
 from camstudy.analysis.scores import Floats
 from camstudy.core.documents import Where
 
@@ -108,7 +108,7 @@ class Tracking(Analysis):
         figure = Figure(
             "cameras", caption, lambda figure: _draw(figure, table, names, pairs.labels)
         )
-        figures = [figure] if len(rows) <= LIMIT_BARS else []
+        figures = [figure if len(rows) <= LIMIT_BARS else TooLarge("cameras", f"{LIMIT_BARS} bars")]
         return Result([table], figures=figures, title="Preference and tracking")
 
     def _meanings(self) -> list[str]:

@@ -291,3 +291,19 @@ def test_a_unanimous_preference_is_named_with_an_exact_p(cli, tmp_path):
     assert "all 8 participants chose b every time" in unanimous
     assert "p = .016 (two-sided, Bonferroni-corrected for 2 tests)" in unanimous  # 2 × 2 / 2⁸
     assert lopsided.startswith("A vs c: over 60% of the trials had the same order")
+
+
+@pytest.mark.parametrize(
+    ("entry", "limit"),
+    [
+        ({"kind": "accuracy", "by": "many"}, "60 cells in a panel"),
+        ({"kind": "accuracy", "by": ["many", "expected"], "grid": True}, "30 levels on a side"),
+        ({"kind": "binomial", "by": "many", "pool": True}, "60 estimates"),
+        ({"kind": "friedman", "value": "correct", "within": "expected", "by": "many"}, "24 panels"),
+        ({"kind": "likert", "value": "correct", "lowest": 0, "by": "many"}, "80 bars"),
+    ],
+)
+def test_a_figure_past_a_limit_becomes_a_statement(entry, limit):
+    result = run(entry, TRIALS.assign(many=TRIALS.index % 81))
+    assert not result.figures
+    assert f"No figure, since it would have more than {limit};" in result.statements[-1]
