@@ -105,10 +105,8 @@ def _distinct(values: Iterable[Any]) -> list[str]:
 def _analysis() -> Iterable[str]:
     from importlib.metadata import version
 
-    import camstudy
-
     libraries = joined([f"{name} {version(key)}" for key, name in _LIBRARIES.items()])
-    yield f"The analyses were run in camstudy {camstudy.__version__}, with {libraries}."
+    yield f"The analyses were run in camstudy {version('camstudy')}, with {libraries}."
     yield (
         "The participant is the unit of analysis. Practice and voided attempts are left out. Each "
         "table's note names its test, its tail, its correction and whom it leaves out."
