@@ -4,7 +4,7 @@ import re
 from collections.abc import Collection
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, field_validator, model_validator
 
 from camstudy.core.errors import suggest
 from camstudy.core.params import Params, mistake
@@ -30,12 +30,13 @@ def _one_of(noun: str, known: Collection[str]) -> AfterValidator:
 
 
 def _color(text: Any) -> Any:
-    if not re.fullmatch(r"#[0-9a-fA-F]{6}", text):
-        raise mistake(f"`{text}` is not a colour", 'Write it as "#rrggbb", with the quotes.')
+    if not re.fullmatch(r"#[0-9a-fA-F]{6}", text if isinstance(text, str) else ""):
+        message = "this colour is empty" if text is None else f"`{text}` is not a colour"
+        raise mistake(message, 'Write it as "#rrggbb", with the quotes: a bare # starts a comment.')
     return text
 
 
-Color = Annotated[str, AfterValidator(_color)]
+Color = Annotated[str, BeforeValidator(_color)]
 Metres = Annotated[float, Field(ge=-LIMIT_M, le=LIMIT_M)]
 Length = Annotated[float, Field(ge=0.005, le=LIMIT_M)]
 Point2 = tuple[Metres, Metres]
@@ -160,6 +161,16 @@ class Action(Params):
     hand: Literal["left", "right"] | None = Field(
         None, description="The hand that takes, receives or gestures, if not the first free one."
     )
+
+    @field_validator("walk", mode="before")
+    @classmethod
+    def _on_the_floor(cls, way: Any) -> Any:
+        if isinstance(way, str):
+            remedy = f"Give a point beside it, as in `walk: [2, 3], to: {way}`."
+            raise mistake("`walk` takes points on the floor, and no names", remedy)
+        if isinstance(way, list) and len(way) != 2 and not any(isinstance(p, list) for p in way):
+            raise mistake("this is no point on the floor", "Write [x, y], or [[x, y], [x, y]].")
+        return way
 
     @property
     def verb(self) -> str:
