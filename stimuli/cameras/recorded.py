@@ -36,6 +36,11 @@ class RecordedParams(PathOptions):
 
     @model_validator(mode="after")
     def _playable(self) -> Self:
+        if self.file.suffix.lower() == ".bvh":
+            raise mistake(
+                f"`{self.file.name}` is motion capture, and no camera path",
+                "Ride on the performer's head with `{kind: head, motion: FILE}`.",
+            )
         try:
             path = read_path(self.file, self)
         except UserError as error:

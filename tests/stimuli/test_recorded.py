@@ -207,3 +207,9 @@ def test_a_rig_can_ride_on_it_and_a_blend_can_mix_it(tmp_path):
     fixed = {"kind": "fixed", "height_m": 3}
     blend = after_two_seconds({"kind": "blend", "first": recorded, "second": fixed})
     assert blend.position == pytest.approx((1, 0, 2))
+
+
+def test_motion_capture_is_sent_to_the_head_camera(tmp_path):
+    (tmp_path / "kata.bvh").write_text("HIERARCHY\n")
+    with pytest.raises(UserError, match="kind: head"):
+        CAMERAS.spec({"kind": "recorded", "file": str(tmp_path / "kata.bvh")})
