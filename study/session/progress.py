@@ -89,15 +89,15 @@ class Progress:
         if (coming := next(self._coming(), None)) is None:
             return []
         found: dict[int, Interlude] = {}
+        introduced = False
         for i in reversed(range(self.steps.index(coming))):
             if isinstance(step := self.steps[i], Interlude):
                 announced = step.ahead_of and (step.part, step.ahead_of[0])
                 leads_up = step.part is None or announced == (coming.part, coming.block)
                 if leads_up and isinstance(step.step, Instructions):
-                    found[i] = step
-            elif step.part != coming.part and not step.practice:
-                if any(one.part is None for one in found.values()):
-                    break
+                    found[i], introduced = step, introduced or step.part is None
+            elif step.part != coming.part and not step.practice and introduced:
+                break
         return [found[i] for i in sorted(found) if i not in self.queue]
 
     def _coming(self) -> Iterator[Trial]:
