@@ -6,6 +6,9 @@ import warnings
 from collections.abc import Callable, Sequence
 from typing import Any
 
+from camstudy.analysis.figures.glyphs import supply_fonts
+
+NO_FONT = "Boxes are letters that no installed font has.\nInstall one, such as Noto Sans CJK."
 WIDTH_IN = 6.5
 LIMIT_PANELS = 24
 INK = "#222222"
@@ -52,8 +55,11 @@ def render(
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(WIDTH_IN, 3.2), layout="constrained")
         draw(figure)
-        if simulated:
-            _stamp(figure)
+        remarks = ["Simulated data"] * simulated
+        if supply_fonts(figure):
+            remarks.insert(0, NO_FONT)
+        if remarks:
+            _stamp(figure, "\n".join(remarks))
         files = {}
         for suffix in formats:
             file = io.BytesIO()
@@ -63,13 +69,14 @@ def render(
         return files
 
 
-def _stamp(figure: Any) -> None:
+def _stamp(figure: Any, text: str) -> None:
     width_in, height_in = figure.get_size_inches()
-    figure.set_size_inches(width_in, height_in + 0.16)
-    margin = 0.16 / (height_in + 0.16)
+    room_in = 0.16 * len(text.splitlines())
+    figure.set_size_inches(width_in, height_in + room_in)
+    margin = room_in / (height_in + room_in)
     if (engine := figure.get_layout_engine()) and "rect" in engine.get():
         engine.set(rect=(0, margin, 1, 1 - margin))
-    figure.text(0.995, margin / 4, "Simulated data", ha="right", size=8, color=COLOURS[1])
+    figure.text(0.995, 0.04 / (height_in + room_in), text, ha="right", size=8, color=COLOURS[1])
 
 
 def wrapped(text: str, width: int, lines: int = 3) -> str:
