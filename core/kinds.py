@@ -1,14 +1,15 @@
 """Registries of kinds: tasks, cameras, scenes and analyses, found by name and loaded on demand."""
 
 import pkgutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Set
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cached_property
 from importlib import import_module
 from types import ModuleType
 from typing import Any, ClassVar, Generic, TypeVar
 
-from pydantic import GetPydanticSchema, ValidationInfo
+from pydantic import GetPydanticSchema, PydanticUserError, ValidationInfo
 from pydantic_core import core_schema
 
 from camstudy.core import params as declared
@@ -96,7 +97,10 @@ class Registry(Generic[K]):
         ]
 
     def add(self, cls: type[K]) -> None:
-        """Register a plug-in's kind."""
+        """Register a plug-in's kind. It is a ``TypeError`` if it is declared wrongly."""
+        if self._added.get(cls.kind, cls) is not cls:
+            raise TypeError(f"another plug-in already has a {self.noun} of this name")
+        self._vet(cls)
         self._added[cls.kind] = cls
 
     def plugged_in(self) -> list[type[K]]:
@@ -146,6 +150,23 @@ class Registry(Generic[K]):
             )
         )
 
+    def _vet(self, cls: type[K]) -> None:
+        if not (isinstance(cls.Params, type) and issubclass(cls.Params, declared.Params)):
+            raise TypeError("its `Params` must be a subclass of `camstudy.Params`")
+        try:
+            cls.Params.model_rebuild()
+        except (NameError, PydanticUserError) as error:
+            raise TypeError(f"its `Params` cannot be read: {str(error).split('. ')[0]}") from None
+        for name in dir(self.base):
+            for shape, told in ((Mapping, "a dict, {name: meaning}"), (Set, "a frozenset")):
+                usual, given = getattr(self.base, name, None), getattr(cls, name, None)
+                if (
+                    name[0] != "_"
+                    and isinstance(usual, shape)
+                    and not isinstance(given, shape | property | cached_property)
+                ):
+                    raise TypeError(f"its `{name}` must be {told}")
+
     def _entry_points(self) -> dict[str, Any]:
         from importlib.metadata import entry_points
 
@@ -157,6 +178,7 @@ class Registry(Generic[K]):
                 cls = point.load()
                 if not (isinstance(cls, type) and issubclass(cls, self.base) and cls.kind == name):
                     raise TypeError(f"it is not a {self.base.__name__} with kind = {name!r}")
+                self._vet(cls)
             except Exception as error:
                 raise UserError(
                     f"the installed {self.noun} `{name}` ({point.value}) does not load: {error}",

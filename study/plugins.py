@@ -15,6 +15,7 @@ from camstudy.analysis.analysis import ANALYSES
 from camstudy.core.errors import UserError, raise_all
 from camstudy.core.kinds import Registry
 from camstudy.stimuli.camera import CAMERAS
+from camstudy.stimuli.presentation import Recipe
 from camstudy.stimuli.scene import SCENES
 from camstudy.study.task import TASKS
 
@@ -39,7 +40,7 @@ def plugins_loaded(paths: Iterable[Path]) -> Iterator[None]:
             yield
         except UserError:
             raise
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             if found := blame(error, files):
                 raise found from None
             raise
@@ -65,6 +66,38 @@ def blame(error: BaseException, files: Iterable[Path] = ()) -> UserError | None:
                 remedy="Mend that line; `camstudy check` tries every plug-in.",
             )
     return None
+
+
+def plug_ins_in(recipe: Recipe) -> list[str]:
+    """The plugged-in kinds that a recipe uses, those inside other cameras included."""
+    theirs = {cls.kind for cls in (*CAMERAS.plugged_in(), *SCENES.plugged_in())}
+    return [kind for kind in dict.fromkeys(_kinds(recipe.as_data())) if kind in theirs]
+
+
+def _kinds(data: Any) -> Iterator[str]:
+    if isinstance(data, dict):
+        if isinstance(data.get("kind"), str):
+            yield data["kind"]
+        for value in data.values():
+            yield from _kinds(value)
+
+
+@contextmanager
+def answering_for(recipe: Recipe, place: str) -> Iterator[None]:
+    """Inside, a recipe's plug-ins are also blamed where camstudy fails on what they gave it."""
+    try:
+        yield
+    except UserError:
+        raise
+    except Exception as error:
+        if not (names := plug_ins_in(recipe)):
+            raise
+        raise blame(error) or UserError(
+            f"`{'` or `'.join(names)}` does not fit camstudy: {type(error).__name__}: {error}",
+            place=place,
+            remedy="A camera takes (params, scene, seed), and a scene (params, seed). step() takes "
+            "(dt_s, controls); a Pose holds numbers; state() gives a list, and summary() a dict.",
+        ) from None
 
 
 def _run(path: Path) -> ModuleType:
@@ -98,4 +131,11 @@ def _register(module: ModuleType, path: Path) -> None:
             remedy='Subclass Camera, Scene, Task or Analysis, and give the class `kind = "name"`.',
         )
     for registry, cls in found:
-        registry.add(cls)
+        try:
+            registry.add(cls)
+        except TypeError as error:
+            raise UserError(
+                f"the {registry.noun} `{cls.kind}` cannot be used: {error}",
+                place=str(path),
+                remedy=f"Mend the class `{cls.__name__}`.",
+            ) from None

@@ -1,6 +1,7 @@
 """Making every presentation before a participant is there to see it fail."""
 
 from camstudy.core.errors import UserError, raise_all
+from camstudy.study.plugins import answering_for
 from camstudy.study.study import Study
 
 
@@ -8,12 +9,13 @@ def check_endings(study: Study) -> None:
     """Refuse a study with a presentation that cannot be made, or that nothing would end."""
     errors = []
     for trial, recipe in study.distinct_recipes():
+        where, error_at = study.protocol.crossings[trial.part].where, study.protocol.document.error
         try:
-            shown = study.presentation(trial, recipe)
+            with answering_for(recipe, study.protocol.document.place(where)):
+                shown = study.presentation(trial, recipe)
         except UserError as error:
             errors.append(error)
             continue
-        where, error_at = study.protocol.crossings[trial.part].where, study.protocol.document.error
         if shown.end_s is None and recipe.until_distance_m is None:
             remedy = "Add `until: {time_s: 5}` or `until: {distance_m: 10}`."
             errors.append(error_at(where, "nothing ends this part's presentations", remedy))

@@ -46,6 +46,7 @@ def check(
 def _rehearse(study: "Study") -> tuple[list[str], list[str]]:
     """Raise whatever would go wrong in a session. Give what was tried, and any warnings."""
     from camstudy.protocols.schedule import schedule
+    from camstudy.study.plugins import answering_for, plug_ins_in
     from camstudy.study.rehearsal import check_endings
     from camstudy.study.review import contracts
     from camstudy.study.review.dry_run import dry_run
@@ -60,13 +61,14 @@ def _rehearse(study: "Study") -> tuple[list[str], list[str]]:
     slowest: dict[str, float] = {}
     for trial, recipe in contracts.sample(study):
         found = list(contracts.rehearse(study, trial, recipe))
-        if not found and (names := contracts.plug_ins_in(recipe)):
+        if not found and (names := plug_ins_in(recipe)):
+            place = study.protocol.document.place(study.protocol.crossings[trial.part].where)
             try:
-                name, step_s = contracts.try_out(recipe, "` with `".join(names))
+                with answering_for(recipe, place):
+                    name, step_s = contracts.try_out(recipe, "` with `".join(names))
                 slowest[name] = max(step_s, slowest.get(name, 0.0))
             except UserError as error:
-                where = study.protocol.crossings[trial.part].where
-                found.append(placed(error, study.protocol.document.place(where)))
+                found.append(placed(error, place))
         errors += found
     raise_all({(error.place, error.remedy): error for error in reversed(errors)}.values())
     if any(part.max_run for part in study.protocol.parts.values()):

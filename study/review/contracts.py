@@ -1,17 +1,22 @@
 """Playing each presentation through, and holding plug-ins to their contracts."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, pairwise
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, get_args
 
-from camstudy.core.errors import UserError
+import numpy as np
+
+from camstudy.core.errors import UserError, suggest
 from camstudy.protocols.schedule import Trial
 from camstudy.stimuli.camera import CAMERAS
+from camstudy.stimuli.controls import Control
+from camstudy.stimuli.geometry.model import Mesh, Model, Placement
+from camstudy.stimuli.pose import Pose
 from camstudy.stimuli.presentation import LIMIT_S, POSE_COLUMNS, Presentation, Recipe
 from camstudy.stimuli.scene import SCENES
 from camstudy.stimuli.stimulus import Stimulus, Value
-from camstudy.study.plugins import blame
+from camstudy.study.plugins import answering_for
 from camstudy.study.session.motion import FRAME_COLUMNS
 from camstudy.study.study import Study, placed
 
@@ -44,35 +49,18 @@ def rehearse(study: Study, trial: Trial, recipe: Recipe) -> Iterator[UserError]:
     """Whatever goes wrong in playing a presentation to its end, or its kinds find amiss."""
     place = study.protocol.document.place(study.protocol.crossings[trial.part].where)
     try:
-        shown = Presentation(recipe, study.lens)
-        for stimulus in (shown.scene, shown.camera):
-            yield from (placed(error, place) for error in stimulus.problems())
-        for frame in shown.play(RATE_HZ):
-            frame.row()
-        shown.summary(), shown.details()
+        with answering_for(recipe, place):
+            shown = Presentation(recipe, study.lens)
+            for stimulus in (shown.scene, shown.camera):
+                yield from (placed(error, place) for error in stimulus.problems())
+            for frame in shown.play(RATE_HZ):
+                frame.row()
+            shown.summary(), shown.details()
         if shown.t_s > LIMIT_S - 1 and recipe.until_time_s is None:
             remedy = "Shorten `distance_m`, or add `time_s`."
             yield UserError("a presentation would last over an hour", place=place, remedy=remedy)
     except UserError as error:
         yield placed(error, place)
-    except Exception as error:
-        if (found := blame(error, study.protocol.definition.plugins)) is None:
-            raise
-        yield found
-
-
-def plug_ins_in(recipe: Recipe) -> list[str]:
-    """The plugged-in kinds that a recipe uses, those inside other cameras included."""
-    theirs = {cls.kind for cls in (*CAMERAS.plugged_in(), *SCENES.plugged_in())}
-    return [kind for kind in dict.fromkeys(_kinds(recipe.as_data())) if kind in theirs]
-
-
-def _kinds(data: Any) -> Iterator[str]:
-    if isinstance(data, dict):
-        if isinstance(data.get("kind"), str):
-            yield data["kind"]
-        for value in data.values():
-            yield from _kinds(value)
 
 
 def try_out(recipe: Recipe, name: str) -> Tried:
@@ -89,7 +77,12 @@ def try_out(recipe: Recipe, name: str) -> Tried:
             "and keep state on `self`.",
         )
     if shown.scene.picture() is None:
-        shown.scene.model()
+        model = shown.scene.model()
+        if not (isinstance(model, Model) and _are_meshes(model.meshes)):
+            raise UserError(
+                f"model() of `{shown.scene.kind}` does not give a Model with a list of meshes",
+                remedy="End it with `return Model([box(...), ...])`.",
+            )
     steps = sorted(map(min, times, times_again)) or [0.0]
     if (step_s := steps[len(steps) * 99 // 100]) > LIMIT_STEP_S:
         raise UserError(
@@ -102,21 +95,53 @@ def try_out(recipe: Recipe, name: str) -> Tried:
 def _run(recipe: Recipe) -> tuple[list[tuple[Value, ...]], list[float], Presentation]:
     shown = Presentation(recipe)
     rows, marks = [], []
+    moved: dict[str, Any] = {}
+    carried: dict[str, Any] = {}
     for frame in islice(shown.play(60), TRIED_FRAMES):
         rows.append(frame.row())
-        frame.scene.placements(), frame.camera.placements()
+        moved.update(frame.scene.placements())
+        carried.update(frame.camera.placements())
         marks.append(time.perf_counter())
+    _check_props(shown.scene, moved)
+    _check_props(shown.camera, carried)
     return rows, [b - a for a, b in pairwise(marks)], shown
+
+
+def _are_meshes(given: Any) -> bool:
+    return isinstance(given, Sequence) and all(isinstance(one, Mesh) for one in given)
+
+
+def _check_props(stimulus: Stimulus, placements: Mapping[str, Any]) -> None:
+    """What only drawing would find."""
+    if type(stimulus) not in (*CAMERAS.plugged_in(), *SCENES.plugged_in()):
+        return
+    props = stimulus.props()
+    for name in {**props, **placements}:
+        if not (isinstance(props.get(name), Mesh) or _are_meshes(props.get(name))):
+            raise UserError(
+                f"props() of `{stimulus.kind}` has no mesh named `{name}`",
+                remedy="Give a mesh there for each name in placements().",
+            )
+        if not isinstance(placements.get(name, Pose()), Pose | Placement | np.ndarray):
+            raise UserError(
+                f"placements() of `{stimulus.kind}` gives no Pose for `{name}`",
+                remedy="Give `Pose(x_m, y_m, z_m)`.",
+            )
 
 
 def _check_declarations(stimulus: Stimulus) -> None:
     name, state = f"`{stimulus.kind}`", stimulus.state()
-    if len(state) != len(stimulus.columns) or not all(isinstance(v, Value) for v in state):
+    if len(state) != len(stimulus.columns) or not all(
+        isinstance(v, Value | np.generic) for v in state
+    ):
         raise UserError(
             f"state() of {name} gives {len(state)} values for {len(stimulus.columns)} `columns`, "
             "or one that is not a number or text",
             remedy="Give one plain value for each column, in their order.",
         )
+    if unknown := stimulus.uses - set(get_args(Control)):
+        message = f"{name} uses the control `{min(unknown)}`, and there is none"
+        raise UserError(message, remedy=suggest(min(unknown), get_args(Control)))
     if taken := stimulus.columns.keys() & (POSE_COLUMNS.keys() | FRAME_COLUMNS.keys()):
         raise UserError(
             f"{name} has a column `{min(taken)}`, as camstudy does", remedy="Rename it."

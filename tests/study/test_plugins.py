@@ -52,6 +52,15 @@ def test_a_camera_is_checked_and_then_forgotten(cli, tmp_path):
         ("x_m = 0.0", "x_m = 0.0; columns = {'a': 'A'}", "0 values for 1 `columns`"),
         ("import random", "import absent, random", "mine.py:1: the plug-in raised ModuleNotFound"),
         ('kind = "glide"', "", "defines no kind"),
+        ("Params(Params)", "Params", "subclass of `camstudy.Params`"),
+        ("float = 1.0", "random.Random = None", "its `Params` cannot be read"),
+        ("x_m = 0.0", "x_m = 0.0; columns = ['a']", "`columns` must be a dict"),
+        ("x_m = 0.0", "x_m = 0.0; uses = {'stear'}", "Did you mean `steer`"),
+        ("x_m = 0.0", "x_m = 0.0; summary = lambda _: None", "`glide` does not fit camstudy"),
+        ("x_m = 0.0", "x_m = 0.0; placements = lambda _: {'a': Pose()}", "no mesh named `a`"),
+        (", controls):", "):", "Glide.step() takes 2 positional arguments"),
+        (RETURN, "raise SystemExit(0)", "mine.py:13: the plug-in raised SystemExit"),
+        (RETURN, f"{RETURN}\nclass Copy(Glide): kind = 'glide'", "already has a camera"),
     ],
 )
 def test_a_broken_contract_is_found(cli, tmp_path, old, new, said):
