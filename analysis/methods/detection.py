@@ -35,9 +35,9 @@ def guessing(reports: int, signals: int, noise: int) -> float:
 
     if signals == noise:
         return 0.0
-    hits = np.arange(max(0, reports - noise), min(reports, signals) + 1)
+    hits = np.arange(max(0, reports - noise), min(reports, signals) + 1, dtype=np.float64)
     chance = np.exp(hypergeom.logpmf(hits, signals + noise, signals, reports))
-    return float(chance @ (_z(hits * 1.0, signals) - _z(reports - hits * 1.0, noise)))
+    return float(chance @ (_z(hits, signals) - _z(reports - hits, noise)))
 
 
 def _z(count: Floats, trials: Floats | int) -> Floats:
