@@ -47,13 +47,6 @@ def mottled(*colors: Color, cells: int = 8, size: int = 256, seed: object = 0) -
     return from_colors(ramp(noise(size, cells, 6, seed), colors))
 
 
-def checker(first: Color, second: Color, size: int = 256) -> Texture:
-    """Two by two squares, slightly mottled."""
-    half = np.arange(size) * 2 // size
-    squares = ramp(half[:, None] ^ half[None, :], [first, second])
-    return from_colors(squares * _wear(size, "checker"))
-
-
 def tiles(
     color: Color,
     joint: Color,

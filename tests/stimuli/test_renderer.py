@@ -147,7 +147,7 @@ def test_the_sky_turns_with_the_view(studio):
 
 @pytest.mark.parametrize("quality", ["medium", "high"])
 def test_a_distant_pattern_and_a_thin_edge_do_not_shimmer(quality):
-    squares = textures.checker("#000000", "#ffffff")
+    squares = textures.from_colors(np.kron(np.eye(2), np.ones((128, 128)))[..., None].repeat(3, 2))
     floor = shapes.height_field(0.0, [60, 400], [-400, 400]).textured(squares, 0.1).unlit()
     pole = shapes.block((20, -0.09, 6), (20.01, 0.09, 9)).unlit()
     with offscreen(quality) as studio:
