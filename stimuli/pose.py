@@ -1,7 +1,7 @@
 """Where a camera is and which way it looks.
 
-The world is right-handed, Z up, in metres. Heading 0 looks along +X and grows to the left; pitch
-grows upward. The rotation is Rz(heading)·Ry(−pitch)·Rx(roll).
+The world's unit is the metre. At heading 0, +X is ahead, +Y to the left and +Z up. Heading grows to
+the left and pitch upward. The rotation is Rz(heading)·Ry(−pitch)·Rx(roll).
 """
 
 import math

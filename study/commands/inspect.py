@@ -64,7 +64,7 @@ def inspect(
         int | None, typer.Option(help="BVH: frames of rest pose at the start.")
     ] = None,
 ) -> None:
-    """Show how a table, camera path, model or BVH file is read."""
+    """Show what camstudy makes of a file: a table, a camera path, a 3D model or BVH motion."""
     options = {"sheet": sheet, "decimal": decimal, "axes": axes, "unit_m": unit_m, "up": up}
     options |= {"joint": joint, "forward": forward, "skip_frames": skip_frames}
     options |= {"time_unit_s": time_unit_s, "rate_hz": rate_hz, "angles": angles}
