@@ -17,6 +17,7 @@ _HEADINGS = {
     "n_a": "n (A)", "n_b": "n (B)", "difference": "A − B", "t": "t", "df": "df", "dz": "dz",
     "df1": "df1", "df2": "df2", "p": "p", "p_corrected": "p (corrected)", "chi2": "χ²",
     "ci_low": "95% CI", "r": "r", "g": "g", "z": "z", "value": "Measure",
+    "n_nonzero": "n (non-zero)",
 }  # fmt: skip
 _DECIMALS = {"partial_eta_squared": 3} | dict.fromkeys(
     ("t", "f", "z", "chi2", "statistic", "dz", "g", "r", "alpha", "kendall_w"), 2

@@ -151,6 +151,7 @@ analysis:
     title: Which would you rather play with?
     part: preference
     by: scene
+    exact: true  # A share is 0, 0.5 or 1, which is too coarse for a t-test.
     correction: bonferroni
     family: by
   - {kind: tracking, title: Preference beside what each camera did, part: preference, by: scene}

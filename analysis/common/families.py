@@ -15,6 +15,7 @@ from camstudy.analysis.results import Result, Row, Table, keyed
 from camstudy.analysis.scores import Keys
 
 ONE_FAMILY = "all tests"
+RANK_NOTE = "Zero differences are dropped. V sums the positive ranks; r is rank-biserial."
 Wording = Callable[[Row, str], str]
 """Words a finding, given its row and its p-value as a phrase."""
 
@@ -140,6 +141,11 @@ def t_phrase(row: Row, p: str, effect: str = "dz") -> str:
     return (
         f"t({degrees(row['df'])}) = {number(row['t'], 2)}, {p}, {effect} = {number(row[effect], 2)}"
     )
+
+
+def rank_phrase(row: Row, p: str) -> str:
+    """``V = 66, p = .002, r = 0.69``."""
+    return f"V = {degrees(row['v'])}, {p}, r = {number(row['r'], 2)}"
 
 
 def for_each(columns: tuple[str, ...]) -> str:

@@ -1,10 +1,11 @@
 """Preference shares from paired choices."""
 
 import numpy as np
+from pydantic import Field
 
 from camstudy.analysis.analysis import Analysis
 from camstudy.analysis.common.families import for_each, planned
-from camstudy.analysis.common.one_sample import against_chance
+from camstudy.analysis.common.one_sample import against_chance, name_of_test
 from camstudy.analysis.common.pairs import Pairs, distinct_pairs
 from camstudy.analysis.common.parameters import ChoseFirst, FamilyParams, First, Second, Trials
 from camstudy.analysis.common.summaries import gathered, means_table
@@ -20,6 +21,11 @@ class PreferenceParams(FamilyParams):
     first: First = "first"
     second: Second = "second"
     trials: Trials = None
+    exact: bool = Field(
+        False,
+        description="Use the exact signed-rank test. With as few as two trials for a pair, the "
+        "t-test rejects slightly too often.",
+    )
 
 
 class Preference(Analysis):
@@ -34,7 +40,7 @@ class Preference(Analysis):
 
     def describe(self) -> str:
         return (
-            "One-sample t-test of each participant's preference share against 0.5"
+            f"{name_of_test(self.params.exact)} of each participant's preference share against 0.5"
             f"{for_each((*self.params.by, 'pair'))}, both orders together; {planned(self.params)}"
         )
 
@@ -56,7 +62,15 @@ class Preference(Analysis):
 
         pair = column, members
         result = against_chance(
-            data, params, scores, 0.5, proportion=True, pair=pair, what=what, always=always
+            data,
+            params,
+            scores,
+            0.5,
+            proportion=True,
+            pair=pair,
+            what=what,
+            always=always,
+            exact=params.exact,
         )
         result.title = "Preferences"
         result.tables[0].title = "Share of choices for A over B"

@@ -6,11 +6,19 @@ import numpy as np
 from pydantic import Field, model_validator
 
 from camstudy.analysis.common.comparisons import Comparisons, PairedParams, both
-from camstudy.analysis.common.families import Tests, family_name, for_each, planned, relation
+from camstudy.analysis.common.families import (
+    RANK_NOTE,
+    Tests,
+    family_name,
+    for_each,
+    planned,
+    rank_phrase,
+    relation,
+)
 from camstudy.analysis.common.parameters import Fraction
 from camstudy.analysis.common.summaries import axis_labels, gaps_in, place
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import degrees, number, score_of
+from camstudy.analysis.display import number, score_of
 from camstudy.analysis.figures.points import points_figure
 from camstudy.analysis.methods.means import size_of
 from camstudy.analysis.methods.ranks import signed_rank
@@ -57,7 +65,7 @@ class Wilcoxon(Comparisons):
         return f"{self._name()} of {what}; {planned(params)}"
 
     def run(self, data: Data) -> Result:
-        notes = ["Zero differences are dropped. V sums the positive ranks; r is rank-biserial."]
+        notes = [RANK_NOTE]
         if self.params.chance is None:
             measures = self.measures(data)
             result = self.compare(data, measures, self._pair, self._finding, self._name(), notes)
@@ -66,7 +74,6 @@ class Wilcoxon(Comparisons):
         result.title = "Wilcoxon signed-rank tests"
         for table in result.tables:
             table.hidden += ("z",)
-            table.headings["n_nonzero"] = "n (non-zero)"
         return result
 
     def _name(self) -> str:
@@ -85,7 +92,7 @@ class Wilcoxon(Comparisons):
     def _finding(self, row: Row, p: str, a: str, b: str) -> str:
         how = relation(row, row["r"], self.params.tail, ("higher than", "lower than"))
         x, y = number(row["median_a"]), number(row["median_b"])
-        return f"{a} (Mdn = {x}) was {how} {b} (Mdn = {y}), {_phrase(row, p)}"
+        return f"{a} (Mdn = {x}) was {how} {b} (Mdn = {y}), {rank_phrase(row, p)}"
 
     def _against(self, data: Data, chance: float, notes: list[str]) -> Result:
         params, measures = self.params, self.measures(data)
@@ -100,7 +107,7 @@ class Wilcoxon(Comparisons):
         def wording(row: Row, p: str) -> str:
             how = relation(row, row["r"], params.tail, ("above", "below"))
             median = number(row["median"])
-            return f"scores (Mdn = {median}) were {how} {number(chance)}, {_phrase(row, p)}"
+            return f"scores (Mdn = {median}) were {how} {number(chance)}, {rank_phrase(row, p)}"
 
         result = tests.result(
             "tests",
@@ -117,7 +124,3 @@ class Wilcoxon(Comparisons):
 
 def _median(values: Floats) -> float | None:
     return float(np.median(values)) if len(values) else None
-
-
-def _phrase(row: Row, p: str) -> str:
-    return f"V = {degrees(row['v'])}, {p}, r = {number(row['r'], 2)}"

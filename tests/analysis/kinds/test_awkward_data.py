@@ -293,6 +293,21 @@ def test_a_unanimous_preference_is_named_with_an_exact_p(cli, tmp_path):
     assert lopsided.startswith("A vs c: over 60% of the trials had the same order")
 
 
+def test_an_exact_preference_on_two_trials_is_the_sign_test(cli, tmp_path):
+    picks = [(1, 0)] * 9 + [(0, 1)] + [(1, 1)] * 4  # Nine prefer a, one b, and four neither.
+    lines = [(i, "a", "b", x) for i, (x, _) in enumerate(picks)]
+    lines += [(i, "b", "a", y) for i, (_, y) in enumerate(picks)]
+    lines += [(i, *pair) for i in range(14) for pair in (("a", "c", 0), ("c", "a", 1))]
+    path = table_file(tmp_path, "participant,first,second,chose_first", lines)
+    result = stats(cli, "preference", path, "--exact")
+    split, unanimous = rows(result, "tests")
+    assert (split["n"], split["n_nonzero"]) == (14, 10)
+    assert split["p_corrected"] == pytest.approx(2 * 2 * (1 + 10) / 2**10)
+    assert unanimous["p_corrected"] == pytest.approx(2 * 2 / 2**14)
+    assert "above 0.5" in result["sentences"][0]
+    assert "below 0.5" in result["sentences"][1]
+
+
 @pytest.mark.parametrize(
     ("entry", "limit"),
     [
