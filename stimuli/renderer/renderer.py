@@ -22,6 +22,7 @@ NEAR_M, FAR_M = 0.05, 2000.0
 KEPT_LOOKS = 6
 """How many scenes stay uploaded between trials."""
 KEPT_SIZES = 3
+_WHOLE = floats(1, 1, 1, 0)
 
 
 class Viewport(NamedTuple):
@@ -51,7 +52,8 @@ class Look:
 
     def __init__(self, model: Model, batches: Batches) -> None:
         self.batches = batches
-        self.zenith, self.horizon = map(rgba, model.sky)
+        zenith, self.horizon = map(rgba, model.sky)
+        self.sky = floats(*[0.0] * 12, *zenith, *self.horizon) if zenith != self.horizon else None
         self.options = ("FOG",) if model.fog else ()
         start_m, end_m = model.fog or (0.0, 1.0)
         towards, *colors = model.light
@@ -177,7 +179,7 @@ class Renderer:
                 surface.copy_to(target, viewport.x, viewport.y)
             elif surface:
                 gl.glBindTexture(gl.GL_TEXTURE_2D, surface.texture)
-                self._cover("flat", 1, 1, 1, 0)
+                self._cover("flat", _WHOLE)
 
     def _draw_picture(self, scene: Scene, picture: Picture, viewport: Viewport) -> None:
         if scene not in self._flats:
@@ -187,7 +189,8 @@ class Renderer:
         gl.glClearColor(*rgba(picture.background))
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)
         self._flats[scene].show(picture.pixels, zoom)
-        self._cover("flat", zoom * width / viewport.width, zoom * height / viewport.height, -1, 0)
+        size = zoom * width / viewport.width, zoom * height / viewport.height
+        self._cover("flat", floats(*size, -1, 0))
 
     def _draw_world(self, shown: Shown, viewport: Viewport, rehearsal: bool) -> Framebuffer:
         look = self._ready.get(shown.scene) or self._look(shown.scene)
@@ -227,9 +230,13 @@ class Renderer:
         for part in parts:
             part.draw(part.solid, look.values)
         gl.glDepthMask(False)
-        if look.zenith != look.horizon:
-            right, top = [-wide * v for v in left], [high * v for v in up]
-            self._cover("sky", *forward, 0, *right, 0, *top, 0, *look.zenith, *look.horizon)
+        if look.sky:
+            look.sky[:11] = (
+                *(*forward, 0),
+                *(-wide * left[0], -wide * left[1], -wide * left[2], 0),
+                *(high * up[0], high * up[1], high * up[2]),
+            )
+            self._cover("sky", look.sky)
         gl.glEnable(gl.GL_BLEND)
         gl.glEnable(gl.GL_POLYGON_OFFSET_FILL)
         for part in parts:
@@ -237,9 +244,9 @@ class Renderer:
         for switch in (gl.GL_BLEND, gl.GL_POLYGON_OFFSET_FILL, gl.GL_DEPTH_TEST, gl.GL_CULL_FACE):
             gl.glDisable(switch)
 
-    def _cover(self, shader: str, *values: float) -> None:
+    def _cover(self, shader: str, values: Any) -> None:
         """Draw a rectangle over the view."""
-        self._program(shader).use(floats(*values))
+        self._program(shader).use(values)
         gl.glBindBuffer(gl.GL_ARRAY_BUFFER, self._corners)
         gl.glEnableVertexAttribArray(0)
         for location in range(1, len(opengl.ATTRIBUTES)):
