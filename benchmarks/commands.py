@@ -39,7 +39,6 @@ def _simulate(name: str, data: Path, participants: int) -> Row:
 
 
 def measure(quick: bool = False) -> list[Row]:
-    """Each row is (measure, target, measured, met)."""
     with tempfile.TemporaryDirectory() as scratch, xvfb() as environment:
         folders = {name: Path(scratch, name) for name in shipped()}
         simulating = [_simulate(name, data, 2 if quick else 6) for name, data in folders.items()]

@@ -2,19 +2,24 @@
 
 It needs Linux and Xvfb, and draws in a PsychoPy window of 960 × 600 on Mesa's software renderer.
 Submitting is the CPU time of the drawing thread, in which Mesa also transforms the vertices.
+Importing ``psychopy.visual`` leaves pyglet checking for an error after every OpenGL call, which
+camstudy turns off. PsychoPy is timed both ways.
 """
 
+import ctypes
 import json
-import os
 import subprocess
 import sys
 import time
 from itertools import product
 from statistics import median
 
+from _common import Row, report, xvfb
+
 SIZE = 960, 600
 BOXES = [(6.0 + n % 5, n // 5 % 8 - 3.5, n // 40 - 2.0) for n in range(200)]
 BOX_M = 0.3
+SET_UPS = "as it comes", "with pyglet's error checks off"
 QUALITIES = "low", "medium"
 """Submitting is measured at the last. In software, high is the same as medium."""
 WALKS = {
@@ -83,7 +88,26 @@ def _ours(renderer, moving):
     return draw
 
 
-def _submit_ms(window, draws, moving, frames):
+def _error_checks():
+    """A function that turns pyglet's checks on or off, as its option would have on import."""
+    import pyglet.gl
+
+    functions = [f for f in vars(pyglet.gl).values() if isinstance(f, ctypes._CFuncPtr)]
+    checks = [(f, f.errcheck) for f in functions if f.errcheck]
+    if not checks:
+        raise RuntimeError("PsychoPy has turned the error checks off")
+
+    def switch(on):
+        for function, check in checks:
+            if on:
+                function.errcheck = check
+            else:
+                del function.errcheck
+
+    return switch
+
+
+def _submit_ms(window, draws, moving, frames, check_errors):
     """The median for each way of drawing. They take turns, and each must have shown the boxes."""
     import numpy as np
 
@@ -91,7 +115,8 @@ def _submit_ms(window, draws, moving, frames):
 
     spent = [[] for _ in draws]
     for frame in range(frames):
-        for draw, times in zip(draws, spent, strict=True):
+        for (draw, checked), times in zip(draws, spent, strict=True):
+            check_errors(checked)
             start = time.thread_time()
             draw(frame / 1000 if moving else None)
             gl.glFlush()
@@ -125,34 +150,35 @@ def _frame_ms(window, renderer, scene, camera, time_s, frames):
 
 
 def _child(frames):
-    from camstudy.stimuli.renderer.context import virtual_display
-
-    os.environ |= {"DISPLAY": virtual_display(), "LIBGL_ALWAYS_SOFTWARE": "1"}
     from psychopy import visual
 
     from camstudy.stimuli.renderer.renderer import Renderer
 
     window = visual.Window(SIZE, checkTiming=False, waitBlanking=False, gammaErrorPolicy="ignore")
-    found = {}
+    found, check_errors = {}, _error_checks()
+    check_errors(False)
     for quality in QUALITIES:
         renderer = Renderer(quality)
         for name, walk in WALKS.items():
             found[f"{name} {quality}"] = _frame_ms(window, renderer, *walk, frames)
     theirs = _theirs(window)
     for name, moving in [("still", False), ("moving", True)]:
-        found[name] = _submit_ms(window, [theirs, _ours(renderer, moving)], moving, frames)
+        draws = [(theirs, True), (theirs, False), (_ours(renderer, moving), False)]
+        found[name] = _submit_ms(window, draws, moving, frames, check_errors)
     print(json.dumps(found))
     window.close()
 
 
-def measure(quick: bool = False) -> list[tuple[str, str, str, bool]]:
+def measure(quick: bool = False) -> list[Row]:
     command = [sys.executable, __file__, "child", "20" if quick else "150"]
-    output = subprocess.run(command, stdout=subprocess.PIPE, text=True, check=True).stdout
+    with xvfb() as environment:
+        environment["LIBGL_ALWAYS_SOFTWARE"] = "1"
+        output = subprocess.check_output(command, env=environment, text=True)
     found = json.loads(next(line for line in output.splitlines() if line.startswith("{")))
     rows = []
-    for name in ("still", "moving"):
-        theirs, ours = found[name]
-        what = f"CPU time to submit {len(BOXES)} {name} boxes, against PsychoPy's 3D stimuli"
+    for (index, how), name in product(enumerate(SET_UPS), ("still", "moving")):
+        theirs, ours = found[name][index], found[name][-1]
+        what = f"CPU time to submit {len(BOXES)} {name} boxes, against PsychoPy {how}"
         measured = f"{theirs / ours:.1f}× less ({ours:.2f} ms against {theirs:.1f} ms)"
         rows.append((what, "15× less", measured, theirs / ours >= 15))
     for name, quality in product(WALKS, QUALITIES):
@@ -167,5 +193,4 @@ if __name__ == "__main__":
     if sys.argv[1:2] == ["child"]:
         _child(int(sys.argv[2]))
     else:
-        for what, target, measured, met in measure("--quick" in sys.argv):
-            print(f"{what}: {measured} (target {target}: {'met' if met else 'MISSED'})")
+        report(measure("--quick" in sys.argv))

@@ -4,7 +4,7 @@ import gc
 import time
 
 import numpy as np
-from _common import report
+from _common import Row, report
 
 from camstudy.stimuli.camera import CAMERAS
 from camstudy.stimuli.controls import Controls
@@ -26,8 +26,7 @@ def _minute(camera):
     return np.array(costs) / 1000
 
 
-def measure(quick: bool = False) -> list[tuple[str, str, str, bool]]:
-    """Each row is (measure, target, measured, met)."""
+def measure(quick: bool = False) -> list[Row]:
     spec = CAMERAS.spec({"kind": "gait", "drive": "throttle"})
     scene = SCENES.spec("museum").build(0)
     camera = spec.build(scene, 0)

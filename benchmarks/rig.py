@@ -8,7 +8,7 @@ import sys
 import time
 
 import numpy as np
-from _common import report
+from _common import Row, report
 
 from camstudy.core.errors import UserError
 from camstudy.stimuli.camera import CAMERAS
@@ -40,7 +40,7 @@ def _frames_s(scene: str, camera: str, engine: str, runs: int) -> np.ndarray:
     return np.array(costs)
 
 
-def _engine(engine: str, runs: int) -> list[tuple[str, str, str, bool]]:
+def _engine(engine: str, runs: int) -> list[Row]:
     speeds = {
         scene: 1 / RATE_HZ / _frames_s(scene, "rig", engine, runs).mean() for scene in TARGETS
     }
@@ -70,8 +70,7 @@ def _engine(engine: str, runs: int) -> list[tuple[str, str, str, bool]]:
     ]
 
 
-def measure(quick: bool = False) -> list[tuple[str, str, str, bool]]:
-    """Each row is (measure, target, measured, met)."""
+def measure(quick: bool = False) -> list[Row]:
     rows = []
     for engine in ("mujoco", "ode"):
         try:

@@ -125,7 +125,6 @@ def _work(job: str, argument: str) -> list[float]:
 
 
 def measure(quick: bool = False) -> list[Row]:
-    """Each row is (measure, target, measured, met)."""
     with xvfb() as environment:
 
         def run(*job: object) -> list[float]:
