@@ -210,9 +210,8 @@ def balance(dataset: Dataset, sessions: Sequence[Session]) -> Result:
         statements=[f"{text[0].upper()}{text[1:]}." for text in doubled(list(sessions))]
     )
     taken = f"{protocol.slots - len(empty)} of the {counted(protocol.slots, 'planned slot')}"
-    result.sentences.append(
-        f"The analysed participants fill {taken}" + (f"; not {_spans(empty)}." if empty else ".")
-    )
+    unfilled = f" (unfilled: {_spans(empty)})" if empty else ""
+    result.sentences.append(f"The analysed participants fill {taken}{unfilled}.")
     if extra := sum(slot is not None and slot > protocol.slots for slot in filled):
         result.sentences.append(f"Another {extra} had slots beyond the plan.")
     if counts := list(_trial_counts(dataset)):
