@@ -85,7 +85,7 @@ def named_tests(table: Table) -> list[tuple[str, Row]]:
     if not table.rows or "p_corrected" not in table.rows[0]:
         return []
     keys = [k for k in table.keys if k not in table.hidden or len({r[k] for r in table.rows}) > 1]
-    return [(row_name(row, keys) or table.title or table.name, row) for row in table.rows]
+    return [(row_name(row, keys) or table.title or "the test", row) for row in table.rows]
 
 
 def p_values(number: int, result: Result) -> Iterator[tuple[Test, float | None]]:
