@@ -2,8 +2,11 @@
 
 import codecs
 import hashlib
+import io
 import os
+import shutil
 from pathlib import Path
+from typing import BinaryIO
 
 from camstudy.core.errors import UserError, suggest
 
@@ -61,11 +64,24 @@ def read_text(path: Path, limit_mb: int) -> str:
 
 def write_atomic(path: Path, content: bytes | str) -> None:
     """Write and sync a file, so that a crash leaves either the old content or the new."""
+    data = content.encode() if isinstance(content, str) else content
+    _replace(path, io.BytesIO(data), f".{path.name}.{os.getpid()}.partial")
+
+
+def copy_file(source: Path, target: Path) -> None:
+    """Copy and sync a file of any size, so that a crash leaves all of it or none."""
+    with source.open("rb") as original:
+        # The name is the same in every process, so a second try overwrites what a killed one left.
+        _replace(target, original, f".{target.name}.partial")
+
+
+def _replace(path: Path, content: BinaryIO, partial_name: str) -> None:
+    """Write a file beside ``path``, which takes its place once it is whole and synced."""
     path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
+    partial = path.with_name(partial_name)
     try:
         with partial.open("wb") as file:
-            file.write(content.encode() if isinstance(content, str) else content)
+            shutil.copyfileobj(content, file)
             file.flush()
             os.fsync(file.fileno())
         partial.replace(path)

@@ -6,7 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from camstudy.core.errors import UserError, raise_all
-from camstudy.core.files import sha256_of, sync_folder, write_atomic
+from camstudy.core.files import copy_file, sha256_of, sync_folder, write_atomic
 from camstudy.participants.differences import different_displays, different_protocols
 from camstudy.participants.folder import DESCRIPTION, DataFolder
 from camstudy.participants.ids import check_id, look_alike
@@ -15,7 +15,7 @@ from camstudy.participants.outputs import EXPORT_IDS, OUTPUTS
 from camstudy.participants.registration import REGISTRATION
 from camstudy.participants.sessions import DECISIONS, JOURNAL, MARKER, Session
 from camstudy.participants.slots import doubled
-from camstudy.participants.versions import copy_file, copy_version
+from camstudy.participants.versions import copy_version
 from camstudy.participants.withdrawal import INCOMING, erase, remove, stale_outputs
 
 

@@ -9,7 +9,6 @@ stored copy is the one that is used wherever camstudy is installed, and in which
 import hashlib
 import os
 import posixpath
-import shutil
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -17,7 +16,7 @@ from pathlib import Path, PureWindowsPath
 from typing import Any
 
 from camstudy.core.errors import UserError, raise_all
-from camstudy.core.files import sha256_of, sync_folder
+from camstudy.core.files import copy_file, sha256_of
 from camstudy.core.params import Files
 from camstudy.participants.documents import read_document, write_document
 from camstudy.protocols.loader import load_protocol
@@ -197,18 +196,3 @@ def _link(twin: Path, target: Path) -> bool:
     except OSError:
         return False
     return True
-
-
-def copy_file(source: Path, target: Path) -> None:
-    """Copy and sync a file of any size, so that a crash leaves all of it or none."""
-    target.parent.mkdir(parents=True, exist_ok=True)
-    partial = target.with_name(f".{target.name}.partial")
-    try:
-        with source.open("rb") as original, partial.open("wb") as copy:
-            shutil.copyfileobj(original, copy)
-            copy.flush()
-            os.fsync(copy.fileno())
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
-    sync_folder(target.parent)
