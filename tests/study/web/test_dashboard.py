@@ -10,9 +10,12 @@ import pytest
 from playwright.sync_api import expect, sync_playwright
 
 import camstudy
+from camstudy.core.progress import quietly
 from camstudy.participants import intake
 from camstudy.participants.folder import DataFolder
 from camstudy.study.checks.opening import open_study
+from camstudy.study.web import overview
+from camstudy.study.web.server import open_reception
 from support.browser import PATIENCE_MS, PHONE, chromium
 from support.lab import sit
 from support.web import Server, Visitor
@@ -211,3 +214,11 @@ def test_in_chromium_it_asks_for_the_secret_and_typed_text_stays_text(server):
         with page.context.expect_page() as opened:
             page.click("#preview")
         expect(opened.value).to_have_url(re.compile(r"/\?preview=\w{32}&participant=preview-"))
+
+
+def test_a_refresh_plans_no_slot_while_people_wait(server, cli, tmp_path, monkeypatch):
+    cli("merge", server.data, "--into", copy := tmp_path / "copy")
+    with open_study(server.arguments[0]) as study:
+        shown = overview.Overview(open_reception(study, copy, None, False, quietly, print))
+        monkeypatch.delattr(overview, "orders")
+        assert [row["planned"] for row in shown.describe()["balance"]] == [6, 6]
