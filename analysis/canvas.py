@@ -60,13 +60,24 @@ def render(
             remarks.insert(0, NO_FONT)
         if remarks:
             _stamp(figure, "\n".join(remarks))
+        _lay_out(figure)
         files = {}
         for suffix in formats:
             file = io.BytesIO()
             figure.savefig(file, format=suffix, metadata=_UNDATED.get(suffix))
-            figure.set_layout_engine("none")
             files[suffix] = file.getvalue()
         return files
+
+
+def _lay_out(figure: Any) -> None:
+    """Place the axes once for all formats. With an engine set, every save draws twice."""
+    from matplotlib.backends.backend_svg import FigureCanvasSVG
+
+    if engine := figure.get_layout_engine():
+        FigureCanvasSVG(figure)
+        figure.set_dpi(72)  # The unit in which that canvas measures text.
+        engine.execute(figure)
+        figure.set_layout_engine(None)
 
 
 def _stamp(figure: Any, text: str) -> None:

@@ -23,7 +23,9 @@ class Overview:
 
     def __init__(self, reception: Reception) -> None:
         self._reception, self._intake = reception, reception.intake
-        self._planned: Counter[tuple[str, str]] = Counter()
+        # Counted before serving begins: for thousands of slots it would hold up people's answers.
+        protocol, slots = self._intake.snapshot.protocol, self._intake.slots
+        self._planned = Counter(pair for slot in slots for pair in orders(protocol, slot).items())
 
     def describe(self, search: str = "") -> dict[str, Any]:
         """Return the state of the study, listing the people whose code or ID has ``search``."""
@@ -72,10 +74,6 @@ class Overview:
         return "away, and may come back" if words == visits.UNFINISHED else words
 
     def _balance(self, sessions: list[Session]) -> list[dict[str, Any]]:
-        protocol = self._intake.snapshot.protocol
-        self._planned = self._planned or Counter(
-            pair for slot in self._intake.slots for pair in orders(protocol, slot).items()
-        )
         had = Counter(
             (session.state, name, text_of(order))
             for session in sessions
