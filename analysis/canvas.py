@@ -3,7 +3,8 @@
 import io
 import textwrap
 import warnings
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from camstudy.analysis.glyphs import supply_fonts
@@ -51,7 +52,7 @@ def render(
     from matplotlib.rcsetup import cycler
 
     look = _STYLE | {"axes.prop_cycle": cycler(color=COLOURS)}
-    with style.context(["default", look]), warnings.catch_warnings():
+    with style.context(["default", look]), warnings.catch_warnings(), _lean_fonts():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         figure = Figure(figsize=(WIDTH_IN, 3.2), layout="constrained")
         draw(figure)
@@ -67,6 +68,22 @@ def render(
             figure.savefig(file, format=suffix, metadata=_UNDATED.get(suffix))
             files[suffix] = file.getvalue()
         return files
+
+
+@contextmanager
+def _lean_fonts() -> Iterator[None]:
+    """Embed fonts without their rules for placing glyphs, which a PDF reader never uses.
+
+    Trimming those tables is half the cost of a PDF file, and matplotlib has no setting for it.
+    """
+    from fontTools.subset import Options
+
+    usual = Options().drop_tables
+    Options._drop_tables_default = [*usual, "GDEF", "GPOS", "GSUB", "MATH", "kern"]
+    try:
+        yield
+    finally:
+        Options._drop_tables_default = usual
 
 
 def _lay_out(figure: Any) -> None:

@@ -71,6 +71,7 @@ def measure(quick: bool = False) -> list[Row]:
         (work := folder / "work").mkdir()
         (work / "first.yaml").write_text(PROTOCOL, encoding="utf-8")
         today = display | {"CAMSTUDY_HOME": str(work / "home")}
+        today.pop("PYTHONDONTWRITEBYTECODE", None)  # An installed package has its bytecode.
         versions = {"today": today, "release": today | {"PYTHONPATH": str(folder / "src")}}
         # The release makes the records, so that both versions run one plan on the same data.
         simulate = ["simulate", "speed-factor", "--participants", people, "--data", "data"]

@@ -1,12 +1,17 @@
 """The contract that every analysis keeps, and how its results are shown."""
 
+import io
+import re
 import subprocess
 import sys
+import zlib
 from xml.etree import ElementTree
 
 import matplotlib
 import pandas as pd
 import pytest
+from fontTools.subset import Options
+from fontTools.ttLib import TTFont
 
 from camstudy.analysis.contract import ANALYSES
 from camstudy.analysis.data import Data, Item
@@ -158,6 +163,17 @@ def test_a_figure_is_the_same_each_time_whatever_the_users_settings():
     first = figure.render("svg", "pdf")
     with matplotlib.rc_context({"text.usetex": True, "font.size": 30}):
         assert figure.render("svg", "pdf") == first
+
+
+def test_a_pdf_embeds_the_outlines_of_its_font_and_no_layout_tables():
+    (figure,) = build(kind="accuracy", by="expected").apply(Data(TRIALS)).figures
+    streams = re.findall(
+        rb"/Length1 .*?stream\n(.*?)\nendstream", figure.render("pdf")["pdf"], re.S
+    )
+    (font,) = (TTFont(io.BytesIO(zlib.decompress(stream))) for stream in streams)
+    assert "glyf" in font
+    assert not {"GPOS", "GSUB"} & set(font.keys())
+    assert "GPOS" not in Options().drop_tables
 
 
 def test_checking_a_plan_loads_no_heavy_library():
