@@ -2,6 +2,7 @@
 
 import ctypes
 import hashlib
+import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any, Literal
@@ -149,12 +150,23 @@ def start_subsystem(subsystem: int, purpose: str, remedy: str) -> None:
 def started() -> Iterator[None]:
     """Start SDL's joystick support, with no window of its own."""
     sdl2.SDL_SetHint(b"SDL_JOYSTICK_ALLOW_BACKGROUND_EVENTS", b"1")
+    # On Windows an Xbox pad reports by window messages, which SDL otherwise leaves to its video.
+    sdl2.SDL_SetHint(b"SDL_JOYSTICK_THREAD", b"1")
     remedy = "Install `pysdl2-dll` again, or use a protocol with `input.device: keyboard`."
     start_subsystem(sdl2.SDL_INIT_GAMECONTROLLER, "look for joysticks", remedy)
     try:
+        if sys.platform == "darwin":
+            _let_macos_announce_pads()
         yield
     finally:
         sdl2.SDL_QuitSubSystem(sdl2.SDL_INIT_GAMECONTROLLER)
+
+
+def _let_macos_announce_pads() -> None:
+    """Run the main run loop for a moment. Xbox pads appear only then, and no window runs it yet."""
+    core = ctypes.CDLL("/System/Library/Frameworks/CoreFoundation.framework/CoreFoundation")
+    mode = ctypes.c_void_p.in_dll(core, "kCFRunLoopDefaultMode")
+    core.CFRunLoopRunInMode(mode, ctypes.c_double(0.25), False)
 
 
 @contextmanager

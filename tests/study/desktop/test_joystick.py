@@ -1,11 +1,12 @@
 import math
 from contextlib import ExitStack
+from types import SimpleNamespace
 
 import pytest
 
 from camstudy.core.errors import UserError
 from camstudy.protocols.settings import Input
-from camstudy.study.desktop import mapping
+from camstudy.study.desktop import devices, mapping
 from camstudy.study.desktop.calibration import STILL_S, guide
 from camstudy.study.desktop.devices import started
 from camstudy.study.desktop.window import find_joystick
@@ -37,6 +38,12 @@ def test_a_pad_needs_no_calibration_and_quick_presses_arrive_in_order(stack):
     for button in (X, RIGHT_SHOULDER, X, A, Y, PAD_UP):
         pad.press(button)
     assert names(joystick) == ["1", "2", "1", "enter", "space", "up"]
+
+
+def test_on_macos_a_pad_that_comes_with_the_run_loop_is_found(stack, monkeypatch):
+    monkeypatch.setattr(devices, "sys", SimpleNamespace(platform="darwin"))
+    monkeypatch.setattr(devices, "_let_macos_announce_pads", VirtualJoystick("Late", pad=True).plug)
+    assert follow(stack).device.name == "Late"
 
 
 @pytest.mark.parametrize("dead_zone", [0.02, 0.1])
