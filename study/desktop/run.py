@@ -3,12 +3,14 @@
 import gc
 import signal
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import AbstractContextManager, contextmanager, suppress
 from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from camstudy.core.errors import UserError
 from camstudy.core.optional import need
+from camstudy.participants.folder import DataFolder
 from camstudy.participants.recorder import open_session
 from camstudy.study.desktop.hardware import Hardware
 from camstudy.study.desktop.lsl import open_markers
@@ -74,12 +76,21 @@ def run_in_window(
                 return run_on_hardware(study, recorder, window, pilot=pilot, markers=markers)
         except KeyboardInterrupt:
             return "interrupt"
+        except UserError:
+            if not resume and len(recorder.events) == 1:  # The header: no window ever opened.
+                _retire(DataFolder.open(folder), participant)
+            raise
         finally:
             gc.unfreeze()
             for text in recorder.notes:
                 if text not in told:
                     warn(text)
             _warn_of_late_frames(recorder.events, warn)
+
+
+def _retire(data: DataFolder, participant: str) -> None:
+    with suppress(OSError, UserError), data.locked():  # Never in place of the reason for it.
+        data.retire(data.session(participant))
 
 
 def _warn_of_late_frames(events: Sequence[Mapping[str, Any]], warn: Callable[[str], None]) -> None:
