@@ -16,7 +16,7 @@ from camstudy.stimuli.pose import Pose
 from camstudy.stimuli.presentation import LIMIT_S, POSE_COLUMNS, Presentation, Recipe
 from camstudy.stimuli.stimulus import Stimulus, Value
 from camstudy.study.checks.hearing import cue_findings
-from camstudy.study.checks.playing import delay_warnings, restart_warnings
+from camstudy.study.checks.playing import aim_warnings, delay_warnings, restart_warnings
 from camstudy.study.plugins import answering_for
 from camstudy.study.stage import FRAME_COLUMNS
 from camstudy.study.study import Study, placed
@@ -58,6 +58,7 @@ def rehearse(study: Study, trial: Trial, recipe: Recipe) -> Iterator[UserError |
                 yield from (placed(error, place) for error in stimulus.problems())
                 yield from stimulus.check_warnings()
             yield from restart_warnings(recipe, place)
+            yield from aim_warnings(shown, place)
             yield from delay_warnings(study, trial, shown, place)
             # Where a person steers, the simulated path says little about theirs.
             bounds = None if shown.uses & {"steer", "walk"} else shown.scene.bounds_m()

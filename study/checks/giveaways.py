@@ -13,6 +13,7 @@ from camstudy.protocols.schedule import Trial
 from camstudy.stimuli.pose import Lens
 from camstudy.stimuli.presentation import Presentation, Recipe
 from camstudy.study.study import Study
+from camstudy.study.tasks.detect import Detect
 
 RATE_HZ = 30.0
 SAME = np.array([1e-4] * 3 + [1e-2] * 4)
@@ -146,7 +147,10 @@ def _giveaway(study: Study, seen: Seen, feature: str) -> Iterator[str]:
         else:
             blocked = study.protocol.parts[trial.part].blocked
             block = (*trial.groups.values(), *(trial.levels[name] for name in blocked))
-            blocks[block][f"`{text_of(expected)}`"] += values
+            answer = f"`{text_of(expected)}`"
+            if isinstance(study.task(trial), Detect):
+                answer = "trials with a change" if expected else "trials with no change"
+            blocks[block][answer] += values
     for answers in blocks.values():
         for a, b in combinations(answers, 2):
             scores[a, b] += [_larger(x, y) for x, y in product(answers[a], answers[b])]

@@ -9,6 +9,7 @@ from camstudy.protocols.schedule import Trial
 from camstudy.stimuli.presentation import Presentation, Recipe
 from camstudy.stimuli.scene import Scene
 from camstudy.stimuli.scenes.external import External
+from camstudy.stimuli.scenes.targets import Targets
 from camstudy.study.study import Study
 from camstudy.study.tasks.adjust import Adjust
 from camstudy.study.tasks.detect import Detect
@@ -99,6 +100,24 @@ def restart_warnings(recipe: Recipe, place: str) -> Iterator[str]:
         yield (
             f"{place}: each step of the adjustment starts the motion over, because its camera "
             "or scene cannot change that parameter while it runs."
+        )
+
+
+def aim_warnings(shown: Presentation, place: str) -> Iterator[str]:
+    """Warn of targets that the participant has no way to aim at."""
+    scene, camera = shown.scene, shown.camera
+    if not isinstance(scene, Targets) or "look" in camera.uses:
+        return
+    remedy = "Use `camera: {kind: free, speed_m_s: 0}`"
+    if "steer" not in camera.uses:
+        yield (
+            f"{place}: the participant cannot aim the camera `{camera.kind}` at the scene's "
+            f"targets. {remedy}."
+        )
+    elif scene.params.field_deg[1] > scene.params.size_deg:
+        yield (
+            f"{place}: the participant cannot aim the camera `{camera.kind}` up or down, so some "
+            f"targets are out of reach. {remedy}, or give `field_deg` a height of 0."
         )
 
 
