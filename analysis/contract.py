@@ -1,7 +1,8 @@
 """The contract of an analysis: a table of trials in; tables, sentences and figures out."""
 
 from collections.abc import Mapping, Sequence
-from typing import Annotated, Any, ClassVar
+from types import MappingProxyType
+from typing import Annotated, Any, ClassVar, NamedTuple
 
 from pydantic import BeforeValidator, Field
 from pydantic.fields import FieldInfo
@@ -118,6 +119,21 @@ class AnalysisParams(declared.Params):
     )
 
 
+class Declared(NamedTuple):
+    """What a protocol says of the table that an analysis reads, before there are any data."""
+
+    levels: Mapping[str, tuple[str, ...]] = MappingProxyType({})
+    """By column."""
+    units: Mapping[str, str] = MappingProxyType({})
+    """By column, where its name does not end in one."""
+    ratings: int | None = None
+    """The number of items that are rating scales."""
+    compared: str | None = None
+    """The factor whose levels are shown together."""
+    every_s: float | None = None
+    """The time between two askings of the questions during a trial."""
+
+
 class Analysis(Kind):
     """The base class of analyses. A subclass sets ``kind`` and writes ``run``.
 
@@ -143,6 +159,8 @@ class Analysis(Kind):
     Params: ClassVar[type[declared.Params]] = AnalysisParams
     marked_random: tuple[str, ...] = ()
     """The factors that the protocol marks ``random``, for ``describe``. Empty outside a plan."""
+    _declared = Declared()
+    """For the wording of the built-in kinds. Empty outside a plan."""
 
     def __init__(self, params: Any) -> None:
         self.params = params
@@ -271,6 +289,11 @@ class Analysis(Kind):
     def _name(self) -> str:
         built_in = self.kind in ANALYSES.built_in()
         return self.kind.replace("_", " ").capitalize() if built_in else self.kind
+
+    def _expected_levels(self, column: str) -> tuple[str, ...]:
+        """The levels that `where` keeps, or else those declared. Empty if they are not known."""
+        kept: tuple[str, ...] = getattr(self.params, "where", {}).get(column, ())
+        return kept or self._declared.levels.get(column, ())
 
     def _factors(self) -> list[str]:
         named = self.columns().items()

@@ -152,6 +152,6 @@ def score_of(values: Sequence[str], how: str) -> str:
 
 
 def sentence(context: str, text: str) -> str:
-    """Write a capitalised sentence of the form ``Context: text.``"""
-    whole = f"{context}: {text}" if context else text
+    """Write ``For context: text.``, or ``Text.`` with no context. Names keep their case."""
+    whole = f"For {context}: {text}" if context else text
     return f"{whole[:1].upper()}{whole[1:]}."

@@ -30,6 +30,8 @@ class Meanings:
     """The factors marked ``random``."""
     scores: dict[str, str] = field(default_factory=dict)
     """What each of a questionnaire's scores means."""
+    units: dict[str, str] = field(default_factory=dict)
+    """The unit of each column whose name does not end in one."""
 
     def offer(self, column: str, options: Any) -> None:
         """Record a column's options, given as a list or as a mapping to their labels."""
@@ -115,6 +117,11 @@ def _read_task(protocol: Protocol, crossing: Crossing, found: Meanings) -> None:
     for options in _asked(protocol, crossing, "options"):
         found.offer("response", options)
         found.offer("expected", options)
+    if crossing.part.task == "reproduce":
+        measures = set(_asked(protocol, crossing, "measure")) or {"distance"}
+        if len(measures) == 1:
+            unit = "deg" if measures == {"angle"} else "m"
+            found.units = dict.fromkeys(("standard", "response", "error"), unit)
     ends = [*_asked(protocol, crossing, "before"), *_asked(protocol, crossing, "after")]
     for column in ("before", "after") if ends else ():
         found.offer(column, ends)

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from camstudy.analysis.contract import ANALYSES, SCORES, Analysis, listed
+from camstudy.analysis.contract import ANALYSES, SCORES, Analysis, Declared, listed
 from camstudy.analysis.data import Data
 from camstudy.analysis.derived import PART, joined_data, scores_data
 from camstudy.analysis.display import joined, level_text
@@ -17,7 +17,7 @@ from camstudy.core.documents import Document, Where, read_yaml
 from camstudy.core.errors import UserError, each, raise_all, suggest
 from camstudy.core.kinds import Spec
 from camstudy.core.params import Files
-from camstudy.protocols.items import item_columns
+from camstudy.protocols.items import Likert, item_columns
 from camstudy.protocols.protocol import Protocol
 
 if TYPE_CHECKING:
@@ -170,6 +170,7 @@ def prepare(entry: PlanEntry, protocol: Protocol, names: Collection[str] = ()) -
         part = trials[0]
     if part in scored and part not in names:
         source = prepare(scored[part], protocol, names)
+        analysis._declared = Declared(source.analysis._declared.levels)
         return PlannedAnalysis(entry, analysis, source.parts, source)
     parts = tuple(listed(part))
     for name in parts:
@@ -193,7 +194,27 @@ def prepare(entry: PlanEntry, protocol: Protocol, names: Collection[str] = ()) -
         raise UserError(message, place=entry.place(("part",)), remedy=remedy.strip())
     marked = (x for name in parts for x in meanings_of(protocol, name).random)
     analysis.marked_random = tuple(dict.fromkeys(marked))
+    analysis._declared = _declared(protocol, parts)
     return PlannedAnalysis(entry, analysis, parts)
+
+
+def _declared(protocol: Protocol, parts: tuple[str, ...]) -> Declared:
+    """Gather what the protocol says of these tables. Where they differ, nothing is said."""
+    meanings = [meanings_of(protocol, name) for name in parts]
+    levels: dict[str, tuple[str, ...]] = {PART: parts} if len(parts) > 1 else {}
+    for column, own in (pair for one in meanings for pair in one.levels.items()):
+        levels[column] = tuple(dict.fromkeys([*levels.get(column, ()), *map(level_text, own)]))
+    rated = {x.id for one in meanings for x in one.items.values() if isinstance(x, Likert)}
+    written = [protocol.parts[name] for name in parts if name in protocol.parts]
+    compared = {part.compared for part in written}
+    every_s = {part.during.every_s for part in written if part.during}
+    return Declared(
+        levels,
+        meanings[0].units if all(one.units == meanings[0].units for one in meanings) else {},
+        len(rated) or None,
+        compared.pop() if len(compared) == 1 else None,
+        every_s.pop() if len(every_s) == 1 else None,
+    )
 
 
 def _gives_scores(entry: PlanEntry) -> bool:
@@ -274,12 +295,9 @@ def _missing_columns(planned: PlannedAnalysis, name: str, known: list[str]) -> I
 
 
 def _missing_levels(planned: PlannedAnalysis, protocol: Protocol) -> Iterator[UserError]:
-    declared: dict[str, list[Any]] = {PART: list(planned.parts)} if len(planned.parts) > 1 else {}
-    for name in planned.parts:
-        for column, own in meanings_of(protocol, name).levels.items():
-            declared.setdefault(column, []).extend(own)
+    declared = _declared(protocol, planned.parts).levels
     for keys, (column, level) in planned.analysis.named_levels().items():
-        levels = [level_text(one) for one in declared.get(column, ())]
+        levels = declared.get(column, ())
         if levels and level not in levels:
             message = f"`{column}` has no level `{level}`"
             yield UserError(message, place=planned.entry.place(keys), remedy=suggest(level, levels))

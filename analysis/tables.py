@@ -323,7 +323,9 @@ def _grid_cell(row: Row, prefix: str, decimals: int) -> str:
 def _families(table: Table, sizes: dict[str, int]) -> str:
     if table.correction in ("", "none"):
         return "No correction for multiple tests: each test is a family of one."
-    if set(sizes.values()) == {1} and len(sizes) == len(table.rows):
+    if not any(sizes.values()):
+        return "No test could be made."
+    if max(sizes.values()) == 1:
         return "Each test is a family of one, so none is corrected."
     method = f"{table.correction.capitalize()} correction"
     each = [f"{name} ({counted(size, 'test')})" for name, size in sizes.items()]

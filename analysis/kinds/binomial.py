@@ -7,7 +7,7 @@ from pydantic import Field
 
 from camstudy.analysis.contract import Analysis, Column
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import TAILS, measure, number, outcome
+from camstudy.analysis.display import TAILS, alpha_text, measure, number, outcome
 from camstudy.analysis.figures.estimates import Estimate, estimates_figure
 from camstudy.analysis.kinds._common.families import (
     Tests,
@@ -48,10 +48,15 @@ class Binomial(Analysis):
         params = self.params
         unit = "across participants if each answered once, and otherwise for each participant"
         unit = "pooling all trials" if params.pool else unit
+        how = f"Tests were {TAILS[params.tail]}, {corrections(params)}"
+        if not params.factors and params.pool:
+            how = f"The test was {TAILS[params.tail]}, at {alpha_text(params.alpha)}."
+        elif not params.factors and params.correction != "none":
+            how = f"{how.removesuffix(' in one family.')} if there was more than one."
         return (
             f"We compared the share of {outcome(params.value)} with {params.chance:.4g} in exact "
             f"binomial tests{for_each(params.factors)}, {unit}, with exact intervals "
-            f"(Clopper & Pearson, 1934). Tests were {TAILS[params.tail]}, {corrections(params)}"
+            f"(Clopper & Pearson, 1934). {how}"
         )
 
     def run(self, data: Data) -> Result:

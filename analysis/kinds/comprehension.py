@@ -36,10 +36,13 @@ class Comprehension(Welch):
 
     def describe(self) -> str:
         params = self.params
+        groups = [len(self._expected_levels(column)) for column in params.between]
+        # The questions make one score, so their number does not multiply the tests.
+        how = planned(params.model_copy(update={"value": params.value[:1]}), groups == [2])
         return (
             f"We compared participants' shares of right answers to {len(params.value)} questions "
             f"between the levels of {term_list(params.between)}, using Welch's t-test "
-            f"(Welch, 1947). {planned(params)}"
+            f"(Welch, 1947). {how}"
         ) + " Only first exposures counted." * params.first_exposure
 
     def run(self, data: Data) -> Result:

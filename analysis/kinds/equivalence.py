@@ -7,10 +7,10 @@ from pydantic import BeforeValidator, Field, model_validator
 
 from camstudy.analysis.contract import Columns, listed
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import degrees, interval, number
+from camstudy.analysis.display import alpha_text, degrees, interval, measure, number
 from camstudy.analysis.figures.estimates import Estimate, estimates_figure
 from camstudy.analysis.kinds._common.comparisons import Comparisons, PairedParams, both
-from camstudy.analysis.kinds._common.families import corrections
+from camstudy.analysis.kinds._common.families import corrections, only_test
 from camstudy.analysis.kinds._common.parameters import Tails
 from camstudy.analysis.methods.means import paired_difference, two_one_sided, welch_difference
 from camstudy.analysis.results import Figure, Result, row_name
@@ -71,9 +71,12 @@ class Equivalence(Comparisons):
         how = "Welch" if params.between else "paired"
         test = f"two one-sided {how} t-tests (Schuirmann, 1987)"
         test = test if params.tail == "two-sided" else f"a one-sided {how} t-test"
+        level = f"Tests were {corrections(params, self.one_pair)}"
+        if only_test(params, self.one_pair):
+            level = f"The significance level was {alpha_text(params.alpha)}."
         return (
             f"We compared {self.compared()}, using {test} of whether the difference lay "
-            f"{self._range()}. Tests were {corrections(params)}"
+            f"{self._range()}. {level}"
         )
 
     def run(self, data: Data) -> Result:
@@ -91,15 +94,18 @@ class Equivalence(Comparisons):
             table.tail = ""
             table.headings = {"ci_low": f"{self._confidence()} CI"}
             table.hidden += ("se", "t_lower", "p_lower", "t_upper", "p_upper")
-            result.figures[:0] = self._figure(table)
+            result.figures[:0] = self._figure(data, table)
         return result
 
-    def _figure(self, table: Table) -> list[Figure]:
+    def _figure(self, data: Data, table: Table) -> list[Figure]:
         keys = [key for key in table.keys if key not in (*table.hidden, "a", "b")]
         groups: dict[str, list[Estimate]] = {}
         for row in (row for row in table.rows if row["difference"] is not None):
             numbers = row["difference"], row["ci_low"], row["ci_high"]
-            gap = Estimate(f"{row['a']} − {row['b']}", *numbers)
+            a, b = row["a"], row["b"]
+            if row["effect"] in self.factors:
+                a, b = (data.name({row["effect"]: level}) for level in (a, b))
+            gap = Estimate(f"{a} − {b}", *numbers)
             groups.setdefault(row_name(row, keys), []).append(gap)
         low, high = self.params.bounds
         sides = {"greater": (low, math.inf), "less": (-math.inf, high)}
@@ -108,7 +114,10 @@ class Equivalence(Comparisons):
             "range is the one that each is tested to lie in."
         )
         band = sides.get(self.params.tail, (low, high))
-        return estimates_figure("differences", caption, groups, "Difference", band=band)
+        label, values = "Difference", self.params.value
+        if len(values) == 1:
+            label += f" in {measure(values[0], self.params.summary)}"
+        return estimates_figure("differences", caption, groups, label, band=band)
 
     def _name(self) -> str:
         design = "Welch" if self.params.between else "paired"
@@ -136,6 +145,6 @@ class Equivalence(Comparisons):
         shown = "was" if row["significant"] else "was not shown to be"
         ends = interval(row["ci_low"], row["ci_high"])
         return (
-            f"{a} less {b} ({number(row['difference'])}, {self._confidence()} CI {ends}) {shown} "
+            f"{a} minus {b} ({number(row['difference'])}, {self._confidence()} CI {ends}) {shown} "
             f"{self._range()}, t({degrees(row['df'])}) = {number(row['t'], 2)}, {p}"
         )

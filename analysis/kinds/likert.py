@@ -86,7 +86,10 @@ class LikertSummary(Analysis):
         text += f"{for_each(params.factors)}."
         if params.subscales:
             text += f" Items were combined into scores for {term_list(params.subscales)}."
-        return text + " Reliability was Cronbach's alpha (Cronbach, 1951)." * params.reliability
+        single = not params.item and (len(params.value) or self._declared.ratings) == 1
+        if params.reliability and not single:
+            text += " Reliability was Cronbach's alpha (Cronbach, 1951)."
+        return text
 
     def run(self, data: Data) -> Result:
         params = self.params

@@ -133,9 +133,11 @@ class Mixed(Analysis):
                 f"the random intercepts and slopes for {sampled} that the design justified "
                 "(Barr et al., 2013), simplified if the fit was singular."
             )
+        sizes = {len(self._expected_levels(x)) for x in (*params.between, *params.within)}
+        corrected = f", {corrected_by(params.correction)} within each factor" * (sizes != {2})
         return (
             f"{text} {self._estimation()} at {alpha_text(params.alpha)}, and marginal means were "
-            f"compared in pairs, {corrected_by(params.correction)} within each factor."
+            f"compared in pairs{corrected}."
         )
 
     def _estimation(self) -> str:

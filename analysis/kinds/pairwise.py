@@ -39,7 +39,8 @@ class Pairwise(Comparisons):
     params: PairwiseParams
 
     def describe(self) -> str:
-        return f"We compared {self.compared()}, using paired t-tests. {planned(self.params)}"
+        how = planned(self.params, self.one_pair)
+        return f"We compared {self.compared()}, using {self.tests('paired t-test')}. {how}"
 
     def run(self, data: Data) -> Result:
         notes = [sd_note(self.params.sd), "Intervals are for A − B, two-sided and uncorrected."]

@@ -4,13 +4,12 @@ import numpy as np
 from pydantic import Field
 
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import term_list
 from camstudy.analysis.kinds._common.choices import (
     ChoiceAnalysis,
     ChoiceParams,
     lopsided_pairs,
 )
-from camstudy.analysis.kinds._common.families import planned
+from camstudy.analysis.kinds._common.families import at_each, only_test, planned
 from camstudy.analysis.kinds._common.one_sample import against_chance
 from camstudy.analysis.kinds._common.pairs import Pairs, distinct_pairs
 from camstudy.analysis.kinds._common.parameters import FamilyParams
@@ -42,11 +41,17 @@ class Preference(ChoiceAnalysis):
 
     def describe(self) -> str:
         params = self.params
-        test = "exact signed-rank tests (Wilcoxon, 1945)" if params.exact else "one-sample t-tests"
+        firsts, seconds = map(self._expected_levels, (params.first, params.second))
+        single = bool(firsts and seconds) and len({*firsts, *seconds}) == 2
+        test = "exact signed-rank test" if params.exact else "one-sample t-test"
+        test = (
+            f"{'an' if params.exact else 'a'} {test}" if only_test(params, single) else f"{test}s"
+        )
+        test += " (Wilcoxon, 1945)" * params.exact
         return (
-            f"For each {term_list([*params.by, 'pair'])}, we took each participant's share of "
+            f"For each pair{at_each(params.by)}, we took each participant's share of "
             "choices for one of the two, pooling both orders, and compared it with 0.5 in "
-            f"{test}. {planned(params)} {self.tie_rule()}"
+            f"{test}. {planned(params, single)} {self.tie_rule()}"
         )
 
     def run(self, data: Data) -> Result:
@@ -56,6 +61,7 @@ class Preference(ChoiceAnalysis):
         )
         if not len(data):
             return Result(statements=["No row compares two different conditions."])
+        pairs = self.named(pairs)
         firsts, trials = self.choices(data)
         data, column, members = pairs.as_factor(data)
         chose_a = np.where(pairs.first < pairs.second, firsts, trials - firsts)

@@ -18,7 +18,6 @@ from camstudy.analysis.display import (
     outcome,
     sentence,
     term,
-    term_list,
 )
 from camstudy.analysis.figures.curves import Curve, CurvePanel, curves_figure
 from camstudy.analysis.kinds._common.curve_doubts import (
@@ -26,6 +25,7 @@ from camstudy.analysis.kinds._common.curve_doubts import (
     doubtful_participants,
     lack_of_fit,
 )
+from camstudy.analysis.kinds._common.families import at_each
 from camstudy.analysis.kinds._common.parameters import Fraction, ScoredParams, Trials
 from camstudy.analysis.kinds._common.summaries import MOST_SENTENCES, gathered
 from camstudy.analysis.methods.binary import Link, NoFit, misfit
@@ -137,7 +137,7 @@ class Psychometric(Analysis):
         if params.lapse == "free" and params.criterion is None:
             target = "the midpoint of its range"
         return (
-            f"For each {term_list(['participant', *params.factors])}, we fitted a "
+            f"For each participant{at_each(params.factors)}, we fitted a "
             f"{curve} function of {level} to the proportion of {outcome(params.value)}, by maximum "
             f"likelihood (Wichmann & Hill, 2001). {joined(fixed)}. The threshold was the level at "
             f"which the function reached {target}, and the group's threshold was the "

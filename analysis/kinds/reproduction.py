@@ -7,6 +7,7 @@ from pydantic import Field
 
 from camstudy.analysis.contract import Analysis, Column
 from camstudy.analysis.data import Data
+from camstudy.analysis.display import heading
 from camstudy.analysis.figures.points import points_figure
 from camstudy.analysis.figures.trends import Trend, trends_figure
 from camstudy.analysis.kinds._common.families import for_each
@@ -59,10 +60,15 @@ class Reproduction(Analysis):
                 "confidence intervals of the mean."
             )
             trends = list(self._trends(data, x, y))
-            figures = trends_figure("responses", caption, trends, ("Standard", "Response"), True)
+            labels = self._axis(params.standard), self._axis(params.value)
+            figures = trends_figure("responses", caption, trends, labels, True)
             figures += points_figure("gains", data, {"Gain": gains["gain"]})
         sentences, statements = mean_sentences(data, gains, "sample"), mean_statements(data, gains)
         return Result([table], sentences, statements, figures, title="Reproduction")
+
+    def _axis(self, column: str) -> str:
+        unit = self._declared.units.get(column)
+        return heading(f"{column}_{unit}" if unit else column)
 
     def _trends(self, data: Data, x: Floats, y: Floats) -> Iterator[Trend]:
         cells, index = data.cells(self.params.factors)

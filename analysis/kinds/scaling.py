@@ -110,6 +110,7 @@ class Scaling(ChoiceAnalysis):
         random = self._random(data)
         data = data.complete([random] if random else [])
         answered, pairs, left_out = distinct_pairs(data, params.first, params.second)
+        pairs = self.named(pairs)
         data = answered.take(self.choices(answered)[1] > 0)
         result = Result(title="Scale values")
         rows: dict[str, list[Row]] = {x: [] for x in ("scales", "fits", "wins", "gaps", "order")}

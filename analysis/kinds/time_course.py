@@ -13,6 +13,7 @@ from camstudy.analysis.kinds._common.families import for_each
 from camstudy.analysis.kinds._common.parameters import CellParams
 from camstudy.analysis.methods.means import summary
 from camstudy.analysis.results import Result
+from camstudy.analysis.scores import Floats
 from camstudy.analysis.tables import Table, keyed
 from camstudy.core.documents import Where
 
@@ -42,7 +43,7 @@ class TimeCourse(Analysis):
         params = self.params
         carried = " The last rating of a trial that ended early was carried forward."
         return (
-            f"We report the mean rating of {term(params.value)} at each time it was asked"
+            f"We report the mean rating of {term(params.value)} over time"
             f"{for_each(self._cell_factors())}.{carried * params.carry_forward}"
         )
 
@@ -58,18 +59,28 @@ class TimeCourse(Analysis):
             latest = np.where(np.isnan(values) & params.carry_forward, latest, values)
             given.append(data.scores(values, factors))
             used.append(data.scores(latest, factors))
+        axis, times = self._times(len(used))
         rows, trends = [], []
         for i, cell in enumerate(used[0].cells if used else ()):
             for n, (own, filled) in enumerate(zip(given, used, strict=True), 1):
                 found = {"asking": n, "answered": len(own.of(i))} | summary(filled.of(i), "sample")
                 rows.append(keyed(cell, found))
             series = np.stack([one.values[:, i] for one in used], axis=1)
-            trends.append(Trend(data.name(cell), np.arange(1.0, len(used) + 1), series))
+            trends.append(Trend(data.name(cell), times, series))
         note = "The last rating of a trial that had ended stands for its later ones."
         if not params.carry_forward:
             note = "Later means leave out those whose trials had ended, who may be the sickest."
         caption = f"Faint lines are participants; bars are 95% confidence intervals. {note}"
-        labels = "Asking", params.value.replace("_", " ").capitalize()
+        labels = axis, params.value.replace("_", " ").capitalize()
         figures = [] if data.quick else trends_figure("course", caption, trends, labels, False)
         table = Table("course", rows, "Ratings at each asking", notes=[note])
         return Result([table], figures=figures, title=f"{labels[1]} over time")
+
+    def _times(self, askings: int) -> tuple[str, Floats]:
+        """The time axis's label, and the place of each asking on it."""
+        numbers, every_s = np.arange(1.0, askings + 1), self._declared.every_s
+        if every_s is None:
+            return "Asking", numbers
+        if every_s >= 60:
+            return "Time (min)", numbers * every_s / 60
+        return "Time (s)", numbers * every_s

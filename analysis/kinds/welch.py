@@ -33,10 +33,9 @@ class Welch(Comparisons):
         return self.params.between
 
     def describe(self) -> str:
-        params = self.params
-        return (
-            f"We compared {self.compared()}, using Welch's t-tests (Welch, 1947). {planned(params)}"
-        )
+        tests = self.tests("Welch's t-test").removeprefix("a ")
+        how = planned(self.params, self.one_pair)
+        return f"We compared {self.compared()}, using {tests} (Welch, 1947). {how}"
 
     def run(self, data: Data) -> Result:
         params = self.params

@@ -14,6 +14,7 @@ from camstudy.analysis.kinds._common.families import (
     Tests,
     family_name,
     for_each,
+    only_test,
     planned,
     rank_phrase,
     relation,
@@ -65,10 +66,12 @@ class Wilcoxon(Comparisons):
         if params.chance is not None:
             what = f"each participant's {score_of(params.value, params.summary)}"
             what += f" with {params.chance:.4g}{for_each((*params.by, *params.within))}"
+        single = params.chance is None and self.one_pair
+        tests = "a signed-rank test" if only_test(params, single) else "signed-rank tests"
         how = "the normal approximation" + " and a continuity correction" * params.continuity
         return (
-            f"We compared {what}, using signed-rank tests (Wilcoxon, 1945) with "
-            f"{'exact p-values' if params.exact else how}. {planned(params)}"
+            f"We compared {what}, using {tests} (Wilcoxon, 1945) with "
+            f"{'exact p-values' if params.exact else how}. {planned(params, single)}"
         )
 
     def run(self, data: Data) -> Result:

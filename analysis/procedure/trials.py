@@ -26,16 +26,17 @@ _TASKS = {
     "rate": "rate[|d] one presentation",
     "adjust": "change[|d] a value from a random start while watching its effect, and "
     "confirm[|ed] it",
-    "reproduce": "[are|were] carried through a distance or an angle, and then cover[|ed] the same "
-    "themselves",
+    "reproduce": "[are|were] carried through {1}, and then cover[|ed] the same themselves",
     "explore": "move[|d] freely through the scene",
 }
+_CARRIED = {"distance": "a distance", "angle": "an angle"}
 _LAYOUTS = {"sequence": "one after the other", "side_by_side": "side by side"}
 
 
 def task(part: Part, say: Tense) -> Iterator[str]:
     """What participants do and are asked."""
-    does = say(_TASKS.get(part.task, "[do|did] the task {}"), quoted(part.task))
+    carried = _CARRIED.get(str(part.ask.get("measure", "distance")), "a distance or an angle")
+    does = say(_TASKS.get(part.task, "[do|did] the task {0}"), quoted(part.task), carried)
     yield f"In each trial of {quoted(part.part)}, participants {does}."
     ask = part.ask
     if isinstance(prompt := ask.get("prompt"), str) and "$" not in prompt:

@@ -70,7 +70,8 @@ def settings_text(settings: Mapping[str, Any]) -> str:
             inner = kind_text(value) if "kind" in value else f"({settings_text(value)})"
             found.append(f"{label} {inner}")
         elif isinstance(value, list):
-            found.append(f"{label} [{levels_text(value)}]")
+            listed = f"[{levels_text(value)}]"
+            found.append(f"{label} {listed if '$' in listed else amount(name, listed)}")
         elif isinstance(value, bool):
             found.append(f"{label} {'on' if value else 'off'}")
         elif (text := amount(name, value)) == f"set by {term(name)}":

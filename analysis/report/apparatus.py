@@ -24,7 +24,8 @@ def apparatus(dataset: Dataset, sessions: Sequence[Session]) -> Iterator[str]:
         served = all(session.online for session in sessions)
         yield f"The study was {'served' if served else 'run'} with camstudy {used}{where}."
     if not sessions or dataset.kind == "simulated":
-        yield "Nothing was shown to anybody."
+        simulated = dataset.kind == "simulated"
+        yield "Nothing was shown to anybody." if simulated else "No session was analysed."
         yield from _field_of_view(dataset, "The protocol draws scenes")
         return
     online = [session for session in sessions if session.online]

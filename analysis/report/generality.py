@@ -55,7 +55,9 @@ def generality(protocol: Protocol) -> str:
     titles: dict[str, list[str]] = {}
     for planned, factor, as_random in _uses(protocol):
         if as_random:
-            titles.setdefault(factor, []).append(f"“{planned.title}”")
+            title = getattr(planned.analysis.params, "title", None)
+            untitled = f"the “{planned.entry.kind}” analysis of “{planned.part}”"
+            titles.setdefault(factor, []).append(f"“{title}”" if title else untitled)
     if not titles:
         return "Scenes were treated as fixed, so the results hold for the scenes shown."
     said = [

@@ -93,7 +93,7 @@ def _participants(sessions: Sequence[Session]) -> Iterable[str]:
     if sick := sum(s.state == "finished" and s.stop == "sickness" for s in sessions):
         yield f"Of the {last.count} who were analysed, {sick} stopped early at the sickness limit."
     elif sessions and not losses:
-        yield "All finished and were analysed."
+        yield f"{'All' if last.count > 1 else 'They'} finished and were analysed."
     if kind == "simulated":
         observers = {session.header.get("observer") for session in sessions}
         how = "guessed" if observers == {"null"} else "answered as the protocol declares"

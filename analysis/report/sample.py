@@ -7,9 +7,10 @@ from dataclasses import dataclass
 from itertools import groupby
 
 from camstudy.analysis.dataset import HASH_DIGITS, Dataset, Sheet
-from camstudy.analysis.display import counted, joined, number, term
+from camstudy.analysis.display import counted, joined, number
 from camstudy.analysis.meanings import asked_once
 from camstudy.analysis.power import named_tests
+from camstudy.analysis.procedure.words import quoted
 from camstudy.analysis.results import Result
 from camstudy.analysis.tables import LeftOut, Row, Table
 from camstudy.participants.sessions import Session
@@ -150,7 +151,7 @@ def demographics(dataset: Dataset, analysed: set[str]) -> Result:
             for x in lines
             if x["n"]
         )
-        phrases += [f"{term(item.id)} ({'; '.join(told)})"] if given else []
+        phrases += [f"{quoted(item.prompt)} ({'; '.join(told)})"] if given else []
         if len(given) < len(answers):
             lines.append({"answer": "no answer", "n": len(answers) - len(given)})
         rows += [{"item": item.id, "question": item.prompt, **line} for line in lines]
@@ -158,7 +159,7 @@ def demographics(dataset: Dataset, analysed: set[str]) -> Result:
         return Result()
     table = Table("demographics", rows, "What the analysed participants said of themselves")
     table.hidden, table.left_out = ("item", "mean", "sd", "min", "max"), dataset.left_out
-    return Result([table], [f"Participants reported their {joined(phrases)}."] if phrases else [])
+    return Result([table], [f"Participants answered {joined(phrases)}."] if phrases else [])
 
 
 def _choices(item: Choice, given: list[object]) -> list[Row]:

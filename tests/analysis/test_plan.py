@@ -57,7 +57,7 @@ def test_the_resolved_plan_has_its_defaults_and_words(tmp_path):
     protocol = protocol_in(tmp_path)
     tests = resolve_plan(protocol)[1]
     assert (tests["part"], tests["correction"], tests["alpha"]) == ("modes", "bonferroni", 0.05)
-    assert "Bonferroni" in describe_plan(protocol)[1][1]
+    assert "a paired t-test. The test was two-sided, at α = .05." in describe_plan(protocol)[1][1]
 
 
 def test_a_plan_file_is_a_list_or_has_an_analysis_key(tmp_path):

@@ -34,6 +34,13 @@ class ChoiceAnalysis(Analysis):
     def optional_columns(self) -> tuple[str, ...]:
         return (f"{self.params.value}_{_FLAG}",)
 
+    def named(self, pairs: Pairs) -> Pairs:
+        """Give conditions that are bare numbers their factor's name, as in ``shake 0.5``."""
+        params, factor = self.params, self._declared.compared
+        if not factor or {params.first, params.second} != {"first", "second"}:
+            return pairs
+        return pairs.of_factor(factor)
+
     def tie_rule(self) -> str:
         """How ties are treated, for ``describe``."""
         if self.params.ties == "split":

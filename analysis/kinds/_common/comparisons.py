@@ -10,10 +10,10 @@ from pydantic import Field
 
 from camstudy.analysis.contract import Analysis
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import heading, joined, measure, score_of, term_list
+from camstudy.analysis.display import heading, joined, measure, score_of, sentence, term_list
 from camstudy.analysis.figures.points import points_figure
 from camstudy.analysis.kinds._common.bayes import bayes_notes, with_bayes_factor
-from camstudy.analysis.kinds._common.families import Tests, family_name, for_each
+from camstudy.analysis.kinds._common.families import Tests, family_name, for_each, only_test
 from camstudy.analysis.kinds._common.parameters import (
     Contrasts,
     FamilyParams,
@@ -75,13 +75,28 @@ class Comparisons(Analysis):
             found |= {("contrasts", i, j): (self.factors[0], x) for j, x in enumerate(pair)}
         return found
 
+    @property
+    def one_pair(self) -> bool:
+        """Whether the design is known to have just one pair of conditions to compare."""
+        params = self.params
+        if not self.factors:
+            return len(params.contrasts) == 1 or len(params.value) == 2
+        if len(self.factors) > 1:
+            return False
+        return len(params.contrasts) == 1 or len(self._expected_levels(self.factors[0])) == 2
+
+    def tests(self, name: str) -> str:
+        """A test's name with an article or in the plural, for ``describe``."""
+        return f"a {name}" if only_test(self.params, self.one_pair) else f"{name}s"
+
     def compared(self) -> str:
         """What is compared, for ``describe``."""
         params = self.params
         chosen = joined([f"{a} against {b}" for a, b in params.contrasts])
-        which = (
-            f" between all levels of {term_list(self.factors)}" if self.factors else " in all pairs"
-        )
+        which = f" between {'the two' if self.one_pair else 'all'} levels of "
+        which += term_list(self.factors)
+        if not self.factors:
+            which = " in all pairs" * (not self.one_pair)
         if chosen:
             which = f" by {term_list(self.factors)}" * bool(self.factors) + f" ({chosen})"
         score = score_of(params.value, params.summary)
@@ -134,8 +149,8 @@ class Comparisons(Analysis):
                 tests.add(keys, names | numbers, family, context, f"{spoken[a]} vs {spoken[b]}")
 
         def wording(row: Row, p: str) -> str:
-            score = measure(row["value"], params.summary)
-            lead = f"the {score} for " if self.factors and not several else ""
+            score = measure(row["value"], params.summary) if self.factors else "score"
+            lead = "" if several else f"the {score} for "
             return lead + finding(row, p, spoken[row["a"]], spoken[row["b"]])
 
         result = tests.result(
@@ -150,9 +165,8 @@ class Comparisons(Analysis):
         )
         for a, b in (pair for pair in params.contrasts if pair not in made):
             hint = suggest(b if a in spoken else a, spoken) if len(self.factors) > 1 else ""
-            result.statements.append(
-                f"{a} vs {b}: no test, since the data lack one. {hint}".strip()
-            )
+            lacking = sentence(f"{a} vs {b}", "no test, since the data lack one")
+            result.statements.append(f"{lacking} {hint}".strip())
         if not result.tables and not params.contrasts:
             result.statements.append(
                 "There is nothing to compare: fewer than two conditions have data."

@@ -175,13 +175,32 @@ def for_each(columns: tuple[str, ...]) -> str:
     return f" for each {several}{term_list(columns)}" if columns else ""
 
 
+def at_each(columns: tuple[str, ...]) -> str:
+    """Write a phrase such as `` at each level of size``, which is empty without columns."""
+    what = "combination" if len(columns) > 1 else "level"
+    return f" at each {what} of {term_list(columns)}" if columns else ""
+
+
+def only_test(params: FamilyParams, single: bool) -> bool:
+    """Whether there is one test in all. ``single`` is as in ``planned``."""
+    return not params.by and not _several_values(params) and (single or not params.divided)
+
+
+def _several_values(params: FamilyParams) -> bool:
+    """Whether several value columns are each tested. With no factor, they are compared."""
+    value = getattr(params, "value", ())
+    factors = any(getattr(params, name, None) for name in ("within", "between", "first"))
+    return isinstance(value, tuple) and len(value) > 1 and factors
+
+
 def planned(params: FamilyParams, single: bool = False) -> str:
     """Write the sentences on the tail, correction and families that end a test's description.
 
-    ``single`` says that there is one test, where the parameters do not show it.
+    ``single`` says that each measure gets one test at each level of ``by``, where the parameters
+    do not show it.
     """
-    text = f"Tests were {TAILS[params.tail]}, {corrections(params)}"
-    if single or not (params.by or params.divided):
+    text = f"Tests were {TAILS[params.tail]}, {corrections(params, single)}"
+    if only_test(params, single):
         text = f"The test was {TAILS[params.tail]}, at {alpha_text(params.alpha)}."
     if scale := getattr(params, "bayes", False) and getattr(params, "prior_scale", None):
         text += (
@@ -191,8 +210,13 @@ def planned(params: FamilyParams, single: bool = False) -> str:
     return text
 
 
-def corrections(params: FamilyParams) -> str:
+def corrections(params: FamilyParams, single: bool = False) -> str:
     """Describe alpha, the correction and its families, to end a sentence."""
+    pooled = (params.by and "by" not in params.families) or (
+        _several_values(params) and "value" not in params.families
+    )
+    if single and not pooled:
+        return f"at {alpha_text(params.alpha)}. Each was a family of one, so none was corrected."
     text = f"at {alpha_text(params.alpha)}, {corrected_by(params.correction)}"
     if params.correction == "none":
         return f"{text}."

@@ -300,8 +300,8 @@ def _cautions(used: Data, model: MixedModel) -> Iterator[str]:
     for column, size in sizes.items():
         if size < _FEW_LEVELS:
             yield (
-                f"{column} has only {size} levels, which say little about how much its levels "
-                "differ, so a test that generalises over them has little power"
+                f"there are only {size} levels of {column}, which say little about how much its "
+                "levels differ, so a test that generalises over them has little power"
             )
     if model.problem.model == "linear" and np.isin(model.problem.response, (0, 1)).all():
         yield "the response is only ever 0 or 1, which `model: logistic` suits better"
@@ -334,4 +334,7 @@ def _contrast_wording(row: Row, p: str) -> str:
     a, b = (f"{row['factor']} {x}" if x[:1].isdigit() else x for x in (row["a"], row["b"]))
     size = f"{number(row['estimate'])}, 95% CI {interval(row['ci_low'], row['ci_high'])}"
     odds = f", odds ratio = {number(row['odds_ratio'])}" if "odds_ratio" in row else ""
-    return f"{a} was {verdict} {b}, b = {size}{odds}, {test} = {number(row['statistic'], 2)}, {p}"
+    return (
+        f"the estimate for {a} was {verdict} that for {b}, b = {size}{odds}, "
+        f"{test} = {number(row['statistic'], 2)}, {p}"
+    )

@@ -1,12 +1,16 @@
 """Identify the pair of conditions that each trial showed, whatever their order."""
 
-from dataclasses import dataclass
+import re
+from dataclasses import dataclass, replace
 
 import numpy as np
 
 from camstudy.analysis.data import Data, in_order
+from camstudy.analysis.display import column_text
 from camstudy.analysis.scores import Floats, Indices, Keys
 from camstudy.analysis.tables import LeftOut
+
+_NUMBER = re.compile(r"-?[\d.]+(e[-+]\d+)?")
 
 
 @dataclass(frozen=True)
@@ -29,6 +33,14 @@ class Pairs:
         )
         named = data.labels.get(second, {}) | data.labels.get(first, {})
         return cls({level: named.get(level, level) for level in levels}, first_codes, second_codes)
+
+    def of_factor(self, factor: str) -> "Pairs":
+        """Put the factor's name before each label that is a number."""
+        labels = {
+            level: f"{column_text(factor)} {text}" if _NUMBER.fullmatch(text) else text
+            for level, text in self.labels.items()
+        }
+        return replace(self, labels=labels)
 
     def counted(self, amounts: Floats) -> Floats:
         """Add up a number for each row, in a square table of first by second condition."""

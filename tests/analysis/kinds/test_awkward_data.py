@@ -291,7 +291,7 @@ def test_a_unanimous_preference_is_named_with_an_exact_p(cli, tmp_path):
     (_, unanimous), lopsided = result["statements"], result["warnings"][0]
     assert "all 8 participants chose b every time" in unanimous
     assert "p = .016 (two-sided, Bonferroni-corrected for 2 tests)" in unanimous  # 2 × 2 / 2⁸
-    assert lopsided.startswith("A vs c: over 60% of the trials had the same order")
+    assert lopsided.startswith("For a vs c: over 60% of the trials had the same order")
 
 
 def test_an_exact_preference_on_two_trials_is_the_sign_test(cli, tmp_path):

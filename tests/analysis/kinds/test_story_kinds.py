@@ -67,7 +67,7 @@ def test_visibility_averages_within_participants_first():
         {("regular", "one"): 0.3, ("regular", "two"): 0.7}
         | {("assisted", "one"): 0.8, ("assisted", "two"): 0.9}
     )
-    assert "Assisted: viewers saw 2.0 of 2 key events" in result.sentences[0]
+    assert "For assisted: viewers saw 2.0 of 2 key events" in result.sentences[0]
 
 
 def test_the_manipulation_check_names_assisted_runs_without_assistance():

@@ -116,7 +116,7 @@ def test_everybody_is_accounted_for(results):
 def test_the_report_states_sample_balance_timing_and_history(results):
     text = text_of(results / "report.html")
     for phrase in (
-        "age (M = 21.50, SD = 0.71, range 21 to 22) and hand (Right: 3)",
+        "answered “Age?” (M = 21.50, SD = 0.71, range 21 to 22) and “Hand?” (Right: 3)",
         "fill 3 of the 4 planned slots (unfilled: 4)",
         "not balanced for arm and modes.mode",
         "Of 288 frames, 3 (1.04%) were late, in 3 of 24 trials",

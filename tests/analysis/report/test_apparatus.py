@@ -64,3 +64,7 @@ def test_each_stage_counts_its_own_participants(told):
     text = told({}, {"stage": "web"}, {"stage": "web"})
     assert "shown to 1 participant through" in text
     assert "Online, 2 participants used their own device" in text
+
+
+def test_people_who_were_not_analysed_were_still_shown_something(told):
+    assert told().startswith("No session was analysed.")
