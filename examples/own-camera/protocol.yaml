@@ -5,7 +5,7 @@ slots: 12
 plugins: [handheld.py]
 
 flow:
-  - instructions: You will see two clips at a time. Say which feels more like walking there yourself.
+  - instructions: You will see two clips in turn. Say which feels more like walking there yourself.
   - part: shake
     task: choose
     scene: museum
