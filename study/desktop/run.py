@@ -13,6 +13,7 @@ from camstudy.participants.recorder import open_session
 from camstudy.study.desktop.hardware import Hardware
 from camstudy.study.desktop.lsl import open_markers
 from camstudy.study.desktop.stage import run_on_hardware
+from camstudy.study.session.notes import passing_on_notes
 from camstudy.study.study import Study, shown_texts
 
 LATE_SHARE = 0.05
@@ -62,10 +63,9 @@ def run_in_window(
         resume=resume,
         slot=slot,
     ) as recorder:
-        for text in (told := [*study.protocol.notes, *recorder.notes]):
-            warn(text)
         try:
             with (
+                passing_on_notes(study, recorder, warn),
                 _stopping_on_terminate(),
                 open_markers(study, participant, not no_recorder, warn) as markers,
                 options.open(study) as window,
@@ -76,9 +76,6 @@ def run_in_window(
             return "interrupt"
         finally:
             gc.unfreeze()
-            for text in recorder.notes:
-                if text not in told:
-                    warn(text)
             _warn_of_late_frames(recorder.events, warn)
 
 

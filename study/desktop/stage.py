@@ -21,7 +21,14 @@ from camstudy.study.desktop.page_loop import GO_ON, PageLoop
 from camstudy.study.desktop.ui.page import Overlay, Page
 from camstudy.study.session.loop import record_sitting, run_session
 from camstudy.study.session.markers import Markers
-from camstudy.study.session.stage import SessionStage, Stopped, Voided, WriteFrames, signals_held
+from camstudy.study.session.stage import (
+    SessionStage,
+    Stopped,
+    Voided,
+    WriteFrames,
+    banner,
+    signals_held,
+)
 from camstudy.study.stage import Aim, Answer, Outcome, Presses, frame_table, outcome_of
 from camstudy.study.study import Study
 
@@ -63,7 +70,7 @@ class DesktopStage(SessionStage):
         self.pages = PageLoop(hardware, definition)
         self.strings = definition.text
         self.pilot = pilot
-        self.pages.banner = self.strings.pilot if pilot else ""
+        self.pages.banner = banner(self.strings, pilot)
         self._start_trial(0.0)
 
     def _start_trial(self, fixation_s: float) -> None:
@@ -78,9 +85,7 @@ class DesktopStage(SessionStage):
 
     def enter(self, situation: Situation, progress: float, part: Part | None = None) -> None:
         super().enter(situation, progress, part)
-        pilot = self.strings.pilot if self.pilot else ""
-        practice = self.strings.practice if part and part.practice else ""
-        self.pages.banner = " · ".join(filter(None, (pilot, practice)))
+        self.pages.banner = banner(self.strings, self.pilot, part)
         self.pages.progress = progress
         if part:
             # What happened between trials voids none of them.

@@ -13,6 +13,7 @@ from camstudy.study.engine.link import SECRET_VARIABLE, EngineLink
 from camstudy.study.engine.messages import EngineHello
 from camstudy.study.engine.stage import EngineStage
 from camstudy.study.session.loop import record_sitting, run_session
+from camstudy.study.session.notes import passing_on_notes
 from camstudy.study.study import Study
 
 
@@ -55,18 +56,15 @@ def run_in_engine(
             "stop_key": definition.safety.stop_key,
             "input": definition.input.model_dump(mode="json"),
         }
-        for text in (told := [*study.protocol.notes, *recorder.notes]):
-            warn(text)
         try:
-            with open_markers(study, participant, not no_recorder, warn) as stage.markers:
+            with (
+                passing_on_notes(study, recorder, warn),
+                open_markers(study, participant, not no_recorder, warn) as stage.markers,
+            ):
                 waiting(link.port)
                 link.connect()
                 outcome = run_session(study, recorder, stage)
         except KeyboardInterrupt:
             outcome = "interrupt"
-        finally:
-            for text in recorder.notes:
-                if text not in told:
-                    warn(text)
         link.send({"type": "end", "outcome": outcome, "text": stage.last_words})
         return outcome

@@ -12,7 +12,7 @@ from camstudy.protocols.parts import Part
 from camstudy.protocols.strings import Strings
 from camstudy.study.remote import messages
 from camstudy.study.remote.messages import AnswerMessage, Message, Prompt, Refused, StopMessage
-from camstudy.study.session.stage import SessionStage, Stopped
+from camstudy.study.session.stage import SessionStage, Stopped, banner
 from camstudy.study.stage import Answer
 
 M = TypeVar("M", bound=Message)
@@ -41,9 +41,7 @@ class RemoteStage(SessionStage):
 
     def enter(self, situation: Situation, progress: float, part: Part | None = None) -> None:
         super().enter(situation, progress, part)
-        pilot = self.strings.pilot if self.pilot else ""
-        practice = self.strings.practice if part and part.practice else ""
-        self._banner = " · ".join(filter(None, (pilot, practice)))
+        self._banner = banner(self.strings, self.pilot, part)
         self._progress, self._sent, self._unsaved = progress, 0, None
 
     def dressed(self, prompt: Prompt, ahead: int = 0) -> Prompt:

@@ -11,6 +11,7 @@ from camstudy.participants.observers import Situation
 from camstudy.protocols.during import During
 from camstudy.protocols.items import AnyItem
 from camstudy.protocols.parts import Part
+from camstudy.protocols.strings import Strings
 from camstudy.study.session.markers import Markers
 from camstudy.study.session.progress import Progress
 from camstudy.study.stage import Answer, Stage
@@ -76,6 +77,12 @@ class SessionStage(Stage):
     def farewell(self, text: str) -> None:
         """Show the last screen."""
         return
+
+
+def banner(strings: Strings, pilot: bool, part: Part | None = None) -> str:
+    """Return the corner label that marks a pilot session or a practice trial, if it is either."""
+    practice = strings.practice if part and part.practice else ""
+    return " · ".join(filter(None, (strings.pilot if pilot else "", practice)))
 
 
 class _Interruption(Exception):
