@@ -87,7 +87,7 @@ def apply_rules(session: Session, protocol: Protocol, recorded: list[events.Even
 
 def broken_rules(protocol: Protocol, recorded: list[events.Event]) -> list[str]:
     """List a reason for each exclusion rule that a session's trials break."""
-    trials = [event for event in events.TrialEvent.among(recorded) if not event.get("practice")]
+    trials = _counted(recorded)
     designs = events.DesignEvent.among(recorded)
     groups = designs[0].get("groups", {}) if designs else {}
     reasons = []
@@ -101,6 +101,20 @@ def broken_rules(protocol: Protocol, recorded: list[events.Event]) -> list[str]:
         else:
             reasons.append(_too_fast(rule, trials))
     return [reason for reason in reasons if reason]
+
+
+def failed_checks(session: Session, protocol: Protocol) -> bool:
+    """Whether the rules excluded a session, and its answers break a rule on attention checks."""
+    if session.excluded_by != "rule":
+        return False
+    recorded = session.events()
+    trials, answers = _counted(recorded), events.AnswerEvent.among(recorded)
+    rules = (rule for rule in protocol.definition.exclusion if isinstance(rule, ChecksRule))
+    return any(_checks(rule, trials, answers) for rule in rules)
+
+
+def _counted(recorded: list[events.Event]) -> list[events.Event]:
+    return [event for event in events.TrialEvent.among(recorded) if not event.get("practice")]
 
 
 def _catch(rule: CatchRule, trials: list[events.Event], groups: Mapping[str, Any]) -> str:

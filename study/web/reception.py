@@ -14,7 +14,7 @@ from camstudy.core.files import sync_folder
 from camstudy.core.progress import Warn
 from camstudy.participants import exclusion
 from camstudy.participants.intake import Intake
-from camstudy.participants.sessions import Kind
+from camstudy.participants.sessions import Kind, Session
 from camstudy.participants.visits import outcome_of
 from camstudy.protocols.online import Exit
 from camstudy.study.remote.messages import Message, Prompt, Refused
@@ -159,7 +159,7 @@ class Reception:
         session = await asyncio.to_thread(self.intake.session, code, _kind(code))
         sittings, id = len(session.sittings), self.recruits.ids.get(code, "")
         _check_tab(tab or sittings, sittings)
-        if outcome := outcome_of(session):
+        if outcome := await self._outcome(session):
             return sittings, self._ending(outcome, id)
         other_version = session.header and session.protocol != self.intake.snapshot.hash
         if session.damage or other_version or sittings >= LIMIT_SITTINGS:
@@ -191,7 +191,16 @@ class Reception:
         """Describe a session's end from what is on the disk, so that no code is given early."""
         session = await asyncio.to_thread(self.intake.session, code, _kind(code))
         unfinished = session.reason if session.reason in ("full", "unsuitable_device") else "left"
-        return self._ending(outcome_of(session) or unfinished, self.recruits.ids.get(code, ""))
+        outcome = await self._outcome(session) or unfinished
+        return self._ending(outcome, self.recruits.ids.get(code, ""))
+
+    async def _outcome(self, session: Session) -> str | None:
+        """Say how a session ended. Whether it failed its checks is read from its answers."""
+        if (outcome := outcome_of(session)) not in ("finished", "failed_checks"):
+            return outcome
+        protocol = self.library.study.protocol
+        failed = await asyncio.to_thread(exclusion.failed_checks, session, protocol)
+        return "failed_checks" if failed else "finished"
 
     def _ending(self, outcome: str, id: str) -> Prompt:
         exits: dict[Any, Exit] = self.definition.online.exits

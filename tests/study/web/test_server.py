@@ -7,7 +7,9 @@ import time
 import pytest
 
 import camstudy
+from camstudy.participants.events import new_event
 from camstudy.participants.folder import DataFolder
+from camstudy.participants.journal import add_events, now
 from support import ROOT
 from support.sessions import sitting, write_protocol
 from support.web import DEVICE, Server, Visitor
@@ -198,3 +200,45 @@ def test_questions_during_a_clip_are_refused_even_if_its_clips_are_ready(tmp_pat
     for during, code in ("", 0), ("  during: {every_s: 1, items: [{id: ill, prompt: Ill}]}\n", 1):
         done = cli("prepare", write_protocol(tmp_path, part + during), "--data", tmp_path / "data")
         assert (done.code, "cannot run online" in done.err) == (code, bool(code))
+
+
+CHECKED = """
+format: 1
+name: checked
+slots: 4
+flow:
+  - questionnaire: quiz
+    items: [{id: sky, type: choice, prompt: The sky is, options: [blue, green], correct: blue}]
+  - part: look
+    task: identify
+    scene: {kind: image, file: wide.jpg}
+    until: {time_s: 0.2}
+    ask: {prompt: Which lens, options: [wide, narrow], correct: wide}
+exclusion:
+  - {rule: checks, part: quiz, min_correct: 1}
+  - {rule: catch, part: look, min_correct: 1}
+online:
+  media: {width_px: 160, height_px: 90, rate_hz: 10}
+  exits: {finished: {code: C0FFEE}, failed_checks: {code: CARELESS}}
+"""
+
+
+def test_the_answers_and_not_an_exclusion_s_words_say_who_failed_the_checks(tmp_path):
+    (protocol := write_study(tmp_path)).write_text(CHECKED)
+    server = Server(protocol, tmp_path / "data")
+
+    def sit(name, wrong, reason):
+        visitor = Visitor(server, name)
+        code = visitor.go(choose=lambda prompt: int(prompt.get("prompt") == wrong))["code"]
+        path = next(server.data.glob(f"sessions/*/{visitor.code}/decisions.jsonl"))
+        assert json.loads(path.read_text("utf-8"))["by"] == "rule"
+        path.unlink()
+        reworded = new_event("excluded", time=now(), number=1, by="rule", reason=reason)
+        add_events(path, [reworded])
+        return code, Visitor(server, name).prompt["code"]
+
+    try:
+        assert sit("careless", "The sky is", "other words") == ("CARELESS", "CARELESS")
+        assert sit("caught", "Which lens", "attention checks: no") == ("C0FFEE", "C0FFEE")
+    finally:
+        server.kill()
