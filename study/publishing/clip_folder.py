@@ -3,6 +3,7 @@
 import io
 import os
 import re
+import sys
 from collections import Counter
 from dataclasses import dataclass
 from math import comb
@@ -100,7 +101,7 @@ def with_clips(protocol: Protocol, text: str, clips: Path, folder: Path, warn: W
     home, there = folder.resolve(), clips.resolve()
     near = Path(os.path.relpath(there, home)) if there.drive == home.drive else there
     yaml = YAML()
-    yaml.preserve_quotes, yaml.width = True, 100
+    yaml.preserve_quotes, yaml.width = True, sys.maxsize  # Folding leaves spaces at lines' ends.
     yaml.indent(mapping=2, sequence=4, offset=2)
     data = yaml.load(text)
     for where, part in parts:

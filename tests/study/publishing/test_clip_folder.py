@@ -35,6 +35,7 @@ def test_factors_come_from_the_files_and_missing_ones_are_named(cli, tmp_path):
     assert (levels["clip"], levels["method"]) == (["007", "s2", "s10"], ["b c", "ours", "true"])
     assert sum(trial.part == "pairs" for trial in trials(protocol, 1)) == 7
     assert not (tmp_path / "mine" / "clips").exists()
+    assert " \n" not in protocol.path.read_text("utf-8")
     done = cli("check", tmp_path / "mine")
     assert done.code == 0, done.err
 
