@@ -138,6 +138,9 @@ class Strings(Params):
         "Online.",
     )
     stop_button: str = _text("Stop", "Online: the button that stands for Escape.")
+    quit_for_good: str = _text(
+        "End it for good", "Online, after Escape: the option that stands for the stop key."
+    )
     progress: str = _text("Progress", "Online: the bar's name, for screen readers.")
     no_answer: str = _text("No answer yet", "Online: an unset slider, for screen readers.")
     rank_place: str = _text("${option}, place ${place}", "Online: a rank, for screen readers.")

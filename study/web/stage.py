@@ -168,7 +168,8 @@ class WebStage(RemoteStage):
         return sum(name.isdigit() or name == "enter" for name in names)
 
     def wants_rest(self) -> bool:
-        return self._answer_key != "space" and any(key["name"] == "space" for key in self._keys)
+        """Whether Space was pressed, or the page's button, which is the key ``break``."""
+        return any(key["name"] in {"space", "break"} - {self._answer_key} for key in self._keys)
 
     def trial_record(self, write: WriteFrames) -> dict[str, Any]:
         presentations: list[dict[str, Any]] = []

@@ -92,11 +92,13 @@ export function question(asked, tiles, life) {
   };
 }
 
-/** Ask whether to stop the session. @param {AbortSignal} signal */
+/** Ask whether to stop the session. Give the reason to stop for, or "" to go on.
+ * @param {AbortSignal} signal */
 export async function wantsToStop(signal) {
   const [title, paragraphs] = [say("quit_title"), screen.plain(say("quit_text"))];
-  const options = [say("quit_no"), say("quit_yes")];
+  const options = [say("quit_no"), say("quit_yes"), say("quit_for_good")];
   /** @type {Asked} */
   const asked = { kind: "choice", title, paragraphs, options, required: true };
-  return (await question(asked, null, signal)(signal)).value === 1;
+  const { value } = await question(asked, null, signal)(signal);
+  return ["", "escape", "stop_key"][Number(value)];
 }

@@ -7,6 +7,9 @@
 /** @type {Record<string, number | undefined>} */
 export const MOVES = { left: -1, up: -1, right: 1, down: 1 };
 
+/** The Break button's name among a trial's keys. Space would not do: it may be a task's key. */
+export const BREAK = "break";
+
 const PUSHED = 0.6;
 const LET_GO = 0.3;
 const PAD_POLL_MS = 4;
@@ -97,6 +100,7 @@ export function pressOf(click) {
 /** @param {Press} press */
 function dispatch(press) {
   input.source = press.source;
+  document.body.classList.toggle("pointing", press.name === "click");
   return [...pressHandlers].map((handler) => handler(press)).includes(true);
 }
 
@@ -123,7 +127,7 @@ function keyDown(event, stopKey) {
     if (!event.repeat) interrupt(typing || name === "escape" ? "escape" : "stop_key");
   } else if (event.repeat && !MOVES[name]) {
     if (name === "enter") event.preventDefault();
-  } else if (name !== "shift" && !target.matches("#stop, a")) {
+  } else if (name !== "shift" && !target.matches("header button, a")) {
     /** @type {Press} */
     const press = { name, t_ms: event.timeStamp, source: "keyboard" };
     const logged = !typing && !event.repeat && /^\w+$/.test(name) && input.log?.push(press);
@@ -171,10 +175,14 @@ export function startInput(stopKey, fullscreen) {
     (event) => {
       const source = event.pointerType === "mouse" ? "mouse" : "touch";
       pointer = { name: "click", t_ms: event.timeStamp, source };
-      if (!event.button && /** @type {Element} */ (event.target).id !== "stop") dispatch(pointer);
+      const target = /** @type {Element} */ (event.target);
+      if (!event.button && !target.matches("header button")) dispatch(pointer);
     },
     { capture: true },
   );
+  addEventListener("pointermove", (event) => {
+    if (event.movementX || event.movementY) document.body.classList.add("pointing", "moved");
+  });
   addEventListener("gamepadconnected", (event) => followPad(event.gamepad));
   addEventListener("blur", () => {
     setTimeout(() => document.hasFocus() || interrupt("focus_lost"), BLUR_MS);

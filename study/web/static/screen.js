@@ -1,8 +1,8 @@
 // What is on the screen: text, the line of hints, the banner and the progress bar.
 // Text from the protocol only ever becomes text nodes.
 
-/** @import {Paragraph, Study} from "./types.js" */
-import { input, onPress, pressOf } from "./input.js";
+/** @import {Page, Paragraph, Play, Question, Study} from "./types.js" */
+import { BREAK, input, onPress, pressOf } from "./input.js";
 import { during, presented } from "./waiting.js";
 
 /** Text up to this length, in at most three paragraphs, is centred. */
@@ -12,10 +12,13 @@ const SHORT_LETTERS = 200;
 export const part = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
 
 const main = part("main");
+const rest = part("#rest");
 const progress = /** @type {HTMLProgressElement} */ (part("progress"));
 /** @type {Study["strings"]} */
 let strings = {};
 let frozen = false;
+/** @type {string | null | undefined} The trial that the Break button belongs to. */
+let trial;
 
 /** One of the study's strings, with its `${names}` filled in.
  * @param {string} name @param {Record<string, unknown>} values */
@@ -37,6 +40,14 @@ export function startScreen(study) {
   document.documentElement.lang = say("language");
   part("#stop").textContent = say("stop_button");
   progress.setAttribute("aria-label", say("progress"));
+  rest.textContent = say("break_title");
+  // The focus stays where it is, so that the keys still answer the question.
+  rest.addEventListener("mousedown", (event) => event.preventDefault());
+  rest.addEventListener("click", (click) => {
+    if (!input.log || rest.getAttribute("aria-pressed") === "true") return;
+    input.log.push({ ...pressOf(click), name: BREAK });
+    rest.setAttribute("aria-pressed", "true");
+  });
 }
 
 /**
@@ -89,12 +100,18 @@ export function status(text) {
   part("#status").textContent = text;
 }
 
-/** Show the banner and the progress bar of a prompt, or with null neither.
- * @param {{banner: string, progress: number} | null} prompt */
+/** Show the banner, the buttons and the progress bar of a prompt, or with null none of them.
+ * @param {Page | Question | Play | null} prompt */
 export function dress(prompt) {
   part("#banner").textContent = prompt?.banner ?? "";
   progress.value = prompt?.progress ?? 0;
   progress.hidden = part("#stop").hidden = !prompt;
+  rest.hidden = !prompt?.trial || prompt.type === "page";
+  if (trial !== prompt?.trial) {
+    // A press between two trials counts for the second.
+    rest.setAttribute("aria-pressed", `${Boolean(input.log?.some(({ name }) => name === BREAK))}`);
+  }
+  trial = prompt?.trial;
 }
 
 /**
@@ -105,6 +122,7 @@ export function dress(prompt) {
 export function show(view, content = [], footer = "") {
   if (frozen) return;
   document.body.dataset.view = view;
+  document.body.classList.remove("moved");
   delete main.dataset.ready;
   main.replaceChildren(make("div", { class: "sheet" }, ...content));
   main.scrollTop = 0;

@@ -4,7 +4,7 @@
 /** @import {Link} from "./link.js" */
 import { question, read, wantsToStop } from "./dialogs.js";
 import { hold } from "./downloads.js";
-import { Interrupted, input, watched } from "./input.js";
+import { BREAK, Interrupted, input, watched } from "./input.js";
 import * as player from "./player.js";
 import * as screen from "./screen.js";
 import { seconds } from "./waiting.js";
@@ -17,6 +17,10 @@ export class Session {
   #fullscreen;
   /** The onset of the first clip that was last reported. Keys are timed from it. */
   #zero_s = 0;
+  /** How many clips have failed since one was last played to its end. */
+  #failures = 0;
+  /** What the page that follows a voided trial adds, so that it need not happen again. */
+  #advice = "";
 
   /** @param {Link} link @param {boolean} fullscreen Whether the study needs it. */
   constructor(link, fullscreen) {
@@ -53,9 +57,18 @@ export class Session {
     }
     const listened = prompt.type === "play" && prompt.listen && message.type === "played";
     const keep = Boolean(listened) || message.type === "answer" || message.reason === "stop_key";
+    this.#advice = message.type === "void" ? this.#adviceFor(String(message.reason)) : "";
     screen.clear(message.type === "answer");
     const timer = setTimeout(() => screen.hint(screen.say("loading")), LOADING_MS);
     return this.#link.send(message, prompt.trial, keep).finally(() => clearTimeout(timer));
+  }
+
+  /** @param {string} reason Why a trial was voided. */
+  #adviceFor(reason) {
+    if (reason === "left_fullscreen") return screen.say("need_fullscreen");
+    if (reason === "hidden" || reason === "focus_lost") return screen.say("welcome");
+    // A clip that failed is fetched afresh, which may be all that it needs.
+    return reason === "media_error" && ++this.#failures > 1 ? screen.say("failed") : "";
   }
 
   /** Show a prompt, and give the message that replies to it.
@@ -64,16 +77,17 @@ export class Session {
     /** @type {Timing[]} */
     const shown = [];
     const life = new AbortController();
-    screen.dress(prompt);
     input.log = prompt.trial ? (input.log ?? []) : null;
+    screen.dress(prompt);
     if (!(prompt.type === "question" && prompt.looping)) player.pause();
     try {
       if (prompt.type === "page") return await this.#read(prompt);
       if (prompt.type === "question") return await this.#ask(prompt, life.signal);
       await this.#getReady(prompt);
-      input.log = [];
+      input.log = input.log?.filter((press) => press.name === BREAK) ?? [];
       player.takeLoops();
       await watched(true, (signal) => player.play(signal, prompt, shown));
+      this.#failures = 0;
       return { type: "played", id: prompt.id, ...this.#seen(shown) };
     } catch (error) {
       player.pause();
@@ -93,7 +107,7 @@ export class Session {
     const log = input.log;
     input.log = null;
     try {
-      return (await watched(false, wantsToStop)) ? "escape" : "";
+      return await watched(false, wantsToStop);
     } catch (error) {
       if (!(error instanceof Interrupted) || error.reason === "closed") throw error;
       // A second Escape takes the first one back.
@@ -121,7 +135,8 @@ export class Session {
   /** @param {Page} page */
   async #read({ id, title, paragraphs, wait_s }) {
     const until_ms = performance.now() + 1000 * wait_s;
-    await this.#pausable((signal) => read(signal, title, paragraphs, until_ms));
+    const text = this.#advice ? [...paragraphs, ...screen.plain(this.#advice)] : paragraphs;
+    await this.#pausable((signal) => read(signal, title, text, until_ms));
     await this.enterFullscreen();
     return { type: "next", id };
   }

@@ -155,9 +155,12 @@ def test_by_pointing_at_what_a_screen_reader_would_name(browser, server, device,
         page.get_by_role("textbox", name="Why").fill("<i>Fun</i>")
         go_on()
         person.go("smoother")
+        point(page.get_by_role("button", name="Break", pressed=False))
         go_on("Cannot tell")
         point(page.locator(".tile", has_text="Right"))
+        expect(page.get_by_role("button", name="Break", pressed=True)).to_be_visible()
         go_on()
+        assert "Rest for as long as you like" in person.text()
         person.go("Rank the clips")
         for label in "DBAC":
             point(page.locator(".tile", has_text=label))
@@ -169,6 +172,7 @@ def test_by_pointing_at_what_a_screen_reader_would_name(browser, server, device,
         assert "C0FFEE" in person.text()
         assert answers(person) == ANSWERS
         check_trials(person, device)
+        assert len(person.events("rest")) == 1
 
 
 def test_by_game_pad(browser, server):

@@ -6,7 +6,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from support.browser import PHONE, Tab, tab
+from support.browser import DESKTOP, PHONE, Tab, tab
 from support.videos import ffmpeg
 from support.web import Server
 
@@ -245,8 +245,10 @@ def test_each_disturbance_voids_the_trial_with_its_reason(person):
         "document.dispatchEvent(new Event('visibilitychange')); delete document.hidden"
     )
     disturb("document.hasFocus = () => false; dispatchEvent(new Event('blur'))")
+    assert "keep this window in front" in person.text()
     page.evaluate("delete document.hasFocus")
     disturb("document.exitFullscreen()")
+    assert "runs in full screen" in person.text()
     at_next_play("Promise.reject(new DOMException('No sound allowed', 'NotAllowedError'))")
     assert page.evaluate("document.fullscreenElement !== null")
     at_next_play("video.play().then(() => { video.currentTime = 0.1; video.playbackRate = 0 })")
@@ -333,3 +335,57 @@ def test_escape_leaves_for_now_and_the_stop_key_for_good(person):
     assert "UNWELL" in person.text()
     assert [event["reason"] for event in person.events("stopped")] == ["escape", "stop_key"]
     assert voids(person) == ["stopped", "stopped"]
+
+
+@pytest.mark.parametrize("way", ["click", "tap"])
+def test_a_pointer_alone_asks_for_a_break_and_stops_for_good_during_a_clip(browser, server, way):
+    with tab(browser, server, way, **DESKTOP, has_touch=way == "tap") as person:
+        page, held = person.page, []
+
+        def point(name, role="button"):
+            getattr(page.get_by_role(role, name=name), way)()
+
+        def choose(name):
+            person.text()
+            point(name, "radio")
+            point("Continue")
+
+        page.route("**/media/*", lambda route: held.append(route))
+        person.open()
+        choose("I agree")
+        expect(page.locator("main")).to_contain_text("Loading")
+        point("Break")
+        page.unroute("**/media/*")
+        person.go(QUESTION)
+        choose("Left")
+        assert "Rest for as long as you like" in person.text()
+        # The next clip never ends, and never stalls.
+        page.evaluate(
+            """const video = document.querySelector('video');
+            Object.defineProperty(video, 'ended', {value: true});
+            video.play = async () => {}; null"""
+        )
+        point("Continue")
+        expect(page.locator("body")).to_have_attribute("data-view", "clip")
+        expect(page.get_by_role("button", name="Break", pressed=False)).to_be_visible()
+        if way == "click":
+            page.keyboard.press("x")
+            expect(page.locator("#stop")).to_be_hidden()
+            expect(page.locator("body")).to_have_css("cursor", "none")
+            page.mouse.move(100, 100, steps=2)
+            expect(page.locator("body")).to_have_css("cursor", "auto")
+        point("Stop")
+        choose("End it for good")
+        assert "UNWELL" in person.text()
+        assert [event["reason"] for event in person.events("stopped")] == ["stop_key"]
+
+
+def test_a_clip_that_fails_twice_says_what_to_do(person):
+    person.page.route("**/media/*", lambda route: route.fulfill(status=404))
+    person.open()
+    assert "tell the researcher" not in person.go(VOIDED)
+    person.press("Enter")
+    assert "tell the researcher" in person.text()
+    person.page.unroute("**/media/*")
+    assert "C0FFEE" in person.go()
+    person.errors.clear()
