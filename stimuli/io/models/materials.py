@@ -101,5 +101,6 @@ def _child(folder: Path, name: str) -> Path:
         return folder.parent
     if not folder.is_dir():
         return folder / name
-    alike = sorted(path for path in folder.iterdir() if path.name.casefold() == name.casefold())
-    return alike[0] if alike and folder / name not in alike else folder / name
+    # Compared as text, because Windows's paths are equal whatever their case.
+    alike = sorted(p.name for p in folder.iterdir() if p.name.casefold() == name.casefold())
+    return folder / (alike[0] if alike and name not in alike else name)
