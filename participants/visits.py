@@ -21,12 +21,11 @@ _WIDTHS_PX = (1920, 1280, 768)
 
 
 def outcome_of(session: Session) -> str | None:
-    """How a session ended, as `online.exits` names it. None if it can go on."""
+    """How a session ended, as `online.exits` names it, checks aside. None if it can go on."""
     if session.stop == "sickness":
         return "stopped"
     if session.progress == "finished":
-        failed = session.excluded_by == "rule" and "attention checks:" in session.reason
-        return "failed_checks" if failed else "finished"
+        return "finished"
     if session.state in ("excluded", "withdrawn"):
         return "unavailable"
     if session.progress == "refused":

@@ -13,7 +13,7 @@ flow:
   - consent: |
       This study is about how camera motion is perceived. You will watch pairs of short clips and answer two questions about each pair.
 
-      Moving pictures make some people dizzy or sick. You may stop at any time, without giving a reason: the End key stops the study at once.
+      Moving pictures make some people dizzy or sick. You may stop at any time, without giving a reason: the End key, or the Stop button in a browser, stops the study at once.
 
       Your answers and the keys or controls that you use are stored under a code, not under your name.
   - questionnaire: about-you
@@ -38,7 +38,7 @@ flow:
       - Smoothness: which camera moves with fewer shakes and jolts?
       - Framing: which camera keeps the subject better in the picture?
 
-      Judge the camera, and not what happens in the scene. Press Space at any time to get a break after the pair. First comes one pair for practice.
+      Judge the camera, and not what happens in the scene. Press Space, or the Break button in a browser, to get a break after the pair. First comes one pair for practice.
   - part: practice
     practice: true
     task: choose
@@ -54,7 +54,7 @@ flow:
       criteria:
         smooth: Which camera moves more smoothly?
         framing: Which camera frames the subject better?
-  - instructions: That was the practice. The study begins now.
+  - instructions: The study begins now.
   - part: pairs
     task: choose
     scene: *scene

@@ -52,6 +52,7 @@ def estimates_figure(
             ax.set_yticks(range(len(names)), [wrapped(text, 32, 1) for text in names])
             ax.set(ylim=(len(names) - 0.4, -0.6), title=wrapped(title, int(13 * size_in[0]), 2))
             ax.tick_params(labelbottom=True)
+            ax.locator_params("x", nbins=6 if len(groups) == 1 else 4)
             ax.grid(axis="y")
         if band:
             _shade(axes, band)

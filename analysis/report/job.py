@@ -121,7 +121,7 @@ class ReportJob:
         yield from irregularities(self.folder, self.sessions)
         for state, count in Counter(s.state for s in self.sessions).items():
             if state != "finished":
-                yield f"{counted(count, 'session')} not analysed: {state}"
+                yield f"{counted(count, 'session')} not analysed: {state}; `status` says why"
         counts = Counter(kind for kind, _ in self.folder.places())
         for kind in KINDS:
             if kind != self.kind and counts[kind]:

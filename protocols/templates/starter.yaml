@@ -10,7 +10,7 @@ flow:
   - consent: |
       You will watch short clips and answer a question about each.
 
-      You may stop at any time, without giving a reason: the End key stops the study at once.
+      You may stop at any time, without giving a reason: the End key, or the Stop button in a browser, stops the study at once.
   - instructions: Watch each clip, then say how you were moving.
   - part: modes
     task: identify

@@ -162,10 +162,7 @@ def _online(sessions: list[Session]) -> Iterator[Block]:
     if not sessions:
         return
     yield "\nOnline"
-    yield (
-        ("people", "standing"),
-        [(count, words) for words, count in Counter(map(visits.standing, sessions)).most_common()],
-    )
+    yield ("standing", "people"), Counter(map(visits.standing, sessions)).most_common()
     if rows := visits.playback(session for session in sessions if session.slot is not None):
         for row in rows:
             share = row["dropped_percent"]

@@ -196,7 +196,7 @@ class Reception:
 
     async def _outcome(self, session: Session) -> str | None:
         """Say how a session ended. Whether it failed its checks is read from its answers."""
-        if (outcome := outcome_of(session)) not in ("finished", "failed_checks"):
+        if (outcome := outcome_of(session)) != "finished":
             return outcome
         protocol = self.library.study.protocol
         failed = await asyncio.to_thread(exclusion.failed_checks, session, protocol)
