@@ -27,6 +27,7 @@ from camstudy.participants.events import (
 )
 
 LIMIT_MB = 500
+_APPENDING = os.O_RDWR | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
 _UNIQUE = (TrialEvent.name, AnswerEvent.name)
 """Events whose line would count twice in the results if it were repeated."""
 
@@ -174,21 +175,24 @@ def set_aside(journal: Journal) -> None:
 
 def append_line(path: Path, line: bytes, *, sync: bool = True) -> None:
     """Add a line and wait until it is on the disk. If that fails, the file is as it was."""
-    with path.open("a+b", buffering=0) as file:
-        size = file.seek(0, os.SEEK_END)
-        if size:
-            file.seek(size - 1)
-            if file.read(1) != b"\n":
+    # No file object: in a busy server, each of its system calls waits for the interpreter again.
+    handle = os.open(path, _APPENDING, 0o666)
+    try:
+        if size := os.lseek(handle, 0, os.SEEK_END):
+            os.lseek(handle, size - 1, os.SEEK_SET)
+            if os.read(handle, 1) != b"\n":
                 line = b"\n" + line
         try:
             while line:
-                line = line[os.write(file.fileno(), line) :]
+                line = line[os.write(handle, line) :]
             if sync:
-                _sync(file.fileno())
+                _sync(handle)
         except BaseException:
             with suppress(OSError):
-                file.truncate(size)
+                os.ftruncate(handle, size)
             raise
+    finally:
+        os.close(handle)
     if sync and not size:
         sync_folder(path.parent)
 

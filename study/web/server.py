@@ -5,8 +5,8 @@ import mimetypes
 import re
 import secrets
 import sys
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -158,26 +158,10 @@ def run_server(
         if sys.platform == "win32":
             options["loop"] = "camstudy.study.web.windows_loop:new_loop"
         config = uvicorn.Config(site, timeout_keep_alive=65, timeout_graceful_shutdown=5, **options)
-        with _short_pauses(), suppress(KeyboardInterrupt):
-            started(listener.getsockname()[1])
+        # A full garbage collection stops everybody, for 0.1 s with 500 people. So it is made rare,
+        # and skips the stored sessions.
+        gc.freeze()
+        gc.set_threshold(700, 10, 100)
+        started(listener.getsockname()[1])
+        with suppress(KeyboardInterrupt):
             Watchful(config).run([listener])
-
-
-@contextmanager
-def _short_pauses() -> Iterator[None]:
-    """Keep the interpreter from holding up acknowledgements.
-
-    A full garbage collection stops everybody, for 0.1 s with 500 people, so it is made rare and
-    skips the stored sessions. An answer waits for the interpreter's lock after each system call,
-    so a busy thread, such as the dashboard's, must give the lock up sooner than the usual 5 ms.
-    """
-    thresholds, interval_s = gc.get_threshold(), sys.getswitchinterval()
-    gc.freeze()
-    gc.set_threshold(1000, 10, 100)
-    sys.setswitchinterval(0.0005)
-    try:
-        yield
-    finally:
-        gc.unfreeze()
-        gc.set_threshold(*thresholds)
-        sys.setswitchinterval(interval_s)

@@ -104,7 +104,8 @@ def copy_file(source: Path, target: Path) -> None:
 
 def _replace(path: Path, content: BinaryIO, partial_name: str) -> None:
     """Write a file beside ``path``, which takes its place once it is whole and synced."""
-    path.parent.mkdir(parents=True, exist_ok=True)
+    if not path.parent.is_dir():
+        path.parent.mkdir(parents=True, exist_ok=True)
     partial = path.with_name(partial_name)
     try:
         with partial.open("wb") as file:
@@ -112,8 +113,9 @@ def _replace(path: Path, content: BinaryIO, partial_name: str) -> None:
             file.flush()
             os.fsync(file.fileno())
         move(partial, path)
-    finally:
+    except BaseException:
         partial.unlink(missing_ok=True)
+        raise
     sync_folder(path.parent)
 
 
