@@ -71,7 +71,8 @@ def run(
         )
     window: Any = {"windowed": windowed, "screen": screen, "joystick": joystick, "quality": quality}
     try:
-        study = open_study(protocol, warn=warn)
+        with collecting_seldom():
+            study = open_study(protocol, warn=warn)
     except UserError as mistakes:
         if not resume:
             raise
