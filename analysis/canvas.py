@@ -90,7 +90,7 @@ def _lay_out(figure: Any) -> None:
     """Place the axes once for all formats. With an engine set, every save draws twice."""
     from matplotlib.backends.backend_svg import FigureCanvasSVG
 
-    if engine := figure.get_layout_engine():
+    if figure.axes and (engine := figure.get_layout_engine()):
         FigureCanvasSVG(figure)
         figure.set_dpi(72)  # The unit in which that canvas measures text.
         engine.execute(figure)

@@ -1,11 +1,10 @@
 """Numbers the report's tables and figures, and makes the files of each."""
 
 import re
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from camstudy.analysis.report.drawing import draw, drawing_ahead
+from camstudy.analysis.report.drawing import DrawingPool
 from camstudy.analysis.report.latex import latex_table
 from camstudy.analysis.results import Figure, Result
 from camstudy.analysis.tables import Table, TableText, left_out_text
@@ -64,7 +63,7 @@ class Exhibits:
         self.files: dict[str, str | bytes] = {}
         self._tables = 0
         self._figures = 0
-        self._files_of: Callable[[Figure], dict[str, bytes]] = draw
+        self.pool = DrawingPool()
 
     def block(self, result: Result, stem: str = "", marks: tuple[str, ...] = ()) -> ResultSection:
         """Build a result's section of the page, and add its table and figure files."""
@@ -80,19 +79,15 @@ class Exhibits:
             figures=[self._figure(figure, files, stem, marks) for figure, files in drawn],
         )
 
-    @contextmanager
-    def drawing(self, results: Iterable[Result]) -> Iterator[None]:
-        """Draw these results' figures ahead, for the calls of ``block`` inside the context."""
-        figures = [figure for result in results for figure in result.figures]
-        for figure in figures:
+    def draw_ahead(self, result: Result) -> None:
+        """Begin to draw a result's figures, for a later call of ``block``."""
+        for figure in result.figures:
             figure.simulated = self.kind == "simulated"
-        with drawing_ahead(figures) as self._files_of:
-            yield
-        self._files_of = draw
+            self.pool.start(figure)
 
     def _draw(self, figure: Figure) -> dict[str, bytes]:
         figure.simulated = self.kind == "simulated"
-        return self._files_of(figure)
+        return self.pool.files_of(figure)
 
     def _table(self, table: Table, title: str, stem: str, marks: tuple[str, ...]) -> TableExhibit:
         table.simulated = self.kind == "simulated"

@@ -82,6 +82,12 @@ class ReportJob:
         """Run the plan, and write the report with its tables and figures."""
         check_folder(out, "analyze", [REPORT, "trials.csv"])
         self._progress = progress
+        with self._exhibits.pool:
+            return self._write(out, exploratory, with_excluded)
+
+    def _write(
+        self, out: Path, exploratory: Sequence[PlanEntry], with_excluded: bool
+    ) -> WrittenReport:
         dataset = self._read(self.analysed)
         plan = [self._prepare(entry) for entry in entries_of(self.protocol)]
         added = prepare_each(exploratory, self.protocol, dataset.names)
@@ -89,6 +95,7 @@ class ReportJob:
         background = sample.demographics(dataset, used)
         page = self._open_page(dataset, background)
         results = self._run(plan, dataset)
+        sheets = _sheets(dataset, "")  # While the figures are being drawn.
         page.planned = self._show(plan, results)
         shown = list(zip(page.planned, results, strict=True))
         page.methods = methods(dataset, self.sessions, background.sentences, shown)
@@ -105,7 +112,7 @@ class ReportJob:
         page.cautions += changes.statements
         if self._errors:
             page.cautions.append("Not every analysis could be run. Each says why in its place.")
-        files = self._exhibits.files | _sheets(dataset, "")
+        files = self._exhibits.files | sheets
         files["participants.csv"] = csv_text(*sample.roster(self.sessions))
         write_folder(out, "analyze", files | {REPORT: page.html()})
         note_output(self.folder, "report", out, self.sessions)
@@ -148,6 +155,7 @@ class ReportJob:
                 continue
             try:
                 results.append(planned.run(dataset))
+                self._exhibits.draw_ahead(results[-1])
             except UserError as error:
                 results.append(self._not_run(planned.title, error))
         return results
@@ -160,9 +168,8 @@ class ReportJob:
     def _show(
         self, plan: Sequence[Attempt], results: list[Result], *marks: str
     ) -> list[ResultSection]:
-        with self._exhibits.drawing(results):
-            shown = self._progress(zip(plan, results, strict=True), "Drawing", len(plan))
-            return [self._section(n, *pair, marks) for n, pair in enumerate(shown, 1)]
+        shown = self._progress(zip(plan, results, strict=True), "Drawing", len(plan))
+        return [self._section(n, *pair, marks) for n, pair in enumerate(shown, 1)]
 
     def _section(
         self, number: int, planned: Attempt, result: Result, marks: tuple[str, ...]
