@@ -4,9 +4,10 @@ import shutil
 from contextlib import contextmanager
 
 import pytest
-from playwright.sync_api import expect
+from playwright.sync_api import expect, sync_playwright
 
 PATIENCE_MS = 60_000
+CHROMIUM_NAMES = "chromium", "chromium-browser", "google-chrome"
 CHROMIUM_FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -28,8 +29,14 @@ def _program(*names):
     return next(filter(None, map(shutil.which, names)), None) or pytest.skip(f"needs {names[0]}")
 
 
+def driving_browsers():
+    """Skips before Playwright starts, which it cannot under Wine, where there is no browser."""
+    _program(*CHROMIUM_NAMES)
+    return sync_playwright()
+
+
 def chromium(playwright):
-    program = _program("chromium", "chromium-browser", "google-chrome")
+    program = _program(*CHROMIUM_NAMES)
     return playwright.chromium.launch(executable_path=program, args=CHROMIUM_FLAGS)
 
 

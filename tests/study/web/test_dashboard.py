@@ -7,7 +7,7 @@ import re
 import zipfile
 
 import pytest
-from playwright.sync_api import expect, sync_playwright
+from playwright.sync_api import expect
 
 import camstudy
 from camstudy.core.progress import quietly
@@ -16,7 +16,7 @@ from camstudy.participants.folder import DataFolder
 from camstudy.study.checks.opening import open_study
 from camstudy.study.web import overview
 from camstudy.study.web.server import open_reception
-from support.browser import PATIENCE_MS, PHONE, chromium
+from support.browser import PATIENCE_MS, PHONE, chromium, driving_browsers
 from support.lab import sit
 from support.web import Server, Visitor
 
@@ -192,7 +192,7 @@ def test_only_journals_that_changed_are_read_again(server, cli, tmp_path, monkey
 def test_in_chromium_it_asks_for_the_secret_and_typed_text_stays_text(server):
     (visitor := Visitor(server, "seen")).go()
     markup = "<img src=x onerror=alert(1)>"
-    with sync_playwright() as playwright:
+    with driving_browsers() as playwright:
         page = chromium(playwright).new_page(**PHONE)
         page.set_default_timeout(PATIENCE_MS)
         page.goto(f"http://127.0.0.1:{server.port}/dashboard")

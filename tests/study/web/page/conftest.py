@@ -1,13 +1,12 @@
 import pytest
-from playwright.sync_api import sync_playwright
 
-from support.browser import chromium
+from support.browser import chromium, driving_browsers
 
 
 # Playwright keeps an event loop running in this thread, so it must end before other modules begin.
 @pytest.fixture(scope="module")
 def playwright():
-    with sync_playwright() as driver:
+    with driving_browsers() as driver:
         yield driver
 
 
