@@ -3,16 +3,15 @@
 import gc
 import signal
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
+from importlib import import_module
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from camstudy.core.collection import collecting_seldom
 from camstudy.core.errors import UserError
 from camstudy.core.optional import need
 from camstudy.participants.folder import DataFolder
 from camstudy.participants.recorder import open_session
-from camstudy.participants.sessions import Kind
 from camstudy.study.desktop.hardware import Hardware
 from camstudy.study.desktop.lsl import open_markers
 from camstudy.study.desktop.stage import run_on_hardware
@@ -56,11 +55,16 @@ def run_in_window(
 ) -> str:
     """Run a session, and return ``finished`` or the reason that it stopped."""
     need("psychopy")  # Before the data folder gets a session that nobody sat.
-    kind: Kind = "pilot" if pilot else "real"
-    where: dict[str, Any] = {"station": station, "resume": resume, "slot": slot}
-    loading = ExitStack()
-    loading.enter_context(collecting_seldom())
-    with loading, open_session(folder, study.snapshot, participant, kind, **where) as recorder:
+    import_module("pyarrow.parquet")  # Not between the first answer and its saving.
+    with open_session(
+        folder,
+        study.snapshot,
+        participant,
+        "pilot" if pilot else "real",
+        station=station,
+        resume=resume,
+        slot=slot,
+    ) as recorder:
         try:
             with (
                 passing_on_notes(study, recorder, warn),
@@ -69,7 +73,6 @@ def run_in_window(
                 options.open(study) as window,
             ):
                 gc.freeze()  # What is loaded now stays, so collections between trials are short.
-                loading.close()
                 return run_on_hardware(study, recorder, window, pilot=pilot, markers=markers)
         except KeyboardInterrupt:
             return "interrupt"

@@ -71,8 +71,7 @@ def run(
         )
     window: Any = {"windowed": windowed, "screen": screen, "joystick": joystick, "quality": quality}
     try:
-        with collecting_seldom():
-            study = open_study(protocol, warn=warn)
+        study = open_study(protocol, warn=warn)
     except UserError as mistakes:
         if not resume:
             raise
