@@ -1,4 +1,4 @@
-"""Draws a report's figures on other cores while its analyses run, where the system can fork.
+"""Draws a report's figures on several cores, where the system can fork.
 
 On Windows and macOS a new process takes longer to start than a few figures take to draw, so there
 they are drawn one after another. The files are the same either way.
@@ -11,7 +11,8 @@ import pickle
 import signal
 import sys
 import threading
-from concurrent.futures import Future, ProcessPoolExecutor
+from collections.abc import Sequence
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from contextlib import suppress
 from importlib import import_module
 from typing import Any
@@ -31,37 +32,39 @@ def draw(figure: Figure) -> Files:
 
 
 class DrawingPool:
-    """Draws figures ahead while it is entered. Enter it early, since matplotlib is slow to load."""
+    """Draws figures ahead while it is entered.
+
+    Enter it early. One process then loads matplotlib, and later forks those that draw.
+    """
 
     def __init__(self) -> None:
-        self._pool: ProcessPoolExecutor | None = None
-        self._started: dict[int, tuple[Figure, Future[Files]]] = {}
+        self._loader: ProcessPoolExecutor | None = None
+        self._started: dict[int, tuple[Future[list[Files | None]], int]] = {}
 
     def __enter__(self) -> None:
-        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else 1
-        if cores > 1 and not multiprocessing.current_process().daemon:
-            import_module("pandas")  # Once, since every process needs it.
-            forking = multiprocessing.get_context("fork")
-            self._pool = ProcessPoolExecutor(min(cores, LIMIT_PROCESSES), forking, _begin)
-            self._pool.submit(int)  # The first task starts every process.
+        if _cores() > 1 and not multiprocessing.current_process().daemon:
+            import_module("pandas")  # Once, since both processes need it.
+            self._loader = _processes(1)
+            self._loader.submit(_load)
 
     def __exit__(self, *_: object) -> None:
-        if self._pool:
-            self._pool.shutdown(cancel_futures=True)
-        self._pool = None
+        if self._loader:
+            self._loader.shutdown(cancel_futures=True)
+        self._loader = None
 
-    def start(self, figure: Figure) -> None:
-        """Begin to draw a figure elsewhere, if it can be sent there."""
-        if self._pool:
-            with suppress(Exception):  # A plug-in's figure may hold anything.
-                _Packer(sent := io.BytesIO()).dump(figure)
-                self._started[id(figure)] = figure, self._pool.submit(_draw_sent, sent.getvalue())
+    def start(self, figures: Sequence[Figure]) -> None:
+        """Begin to draw figures elsewhere. Each must then be collected with ``files_of``."""
+        if self._loader and figures:
+            with suppress(BrokenExecutor):
+                future = self._loader.submit(_draw_all, list(map(_packed, figures)))
+                self._started = {id(figure): (future, i) for i, figure in enumerate(figures)}
 
     def files_of(self, figure: Figure) -> Files:
         """Wait for a figure's files, or draw it now."""
-        _, future = self._started.pop(id(figure), (figure, None))
+        future, i = self._started.pop(id(figure), (None, 0))
+        files = future.result()[i] if future and not future.exception() else None
         # A figure that failed is drawn again here, so that its error can say where it arose.
-        return draw(figure) if future is None or future.exception() else future.result()
+        return files or draw(figure)
 
 
 class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
@@ -73,11 +76,25 @@ class _Packer(cloudpickle.Pickler):  # type: ignore[misc]
         return super().reducer_override(thing)
 
 
+def _packed(figure: Figure) -> bytes:
+    """Empty if the figure holds something that cannot be sent, as a plug-in's may."""
+    with suppress(Exception):
+        _Packer(packed := io.BytesIO()).dump(figure)
+        return packed.getvalue()
+    return b""
+
+
+def _cores() -> int:
+    return min(len(os.sched_getaffinity(0)), LIMIT_PROCESSES) if sys.platform == "linux" else 1
+
+
+def _processes(count: int) -> ProcessPoolExecutor:
+    return ProcessPoolExecutor(count, multiprocessing.get_context("fork"), _begin)
+
+
 def _begin() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     threading.Thread(target=_end_with_parent, daemon=True).start()
-    for name in ("backends.backend_pdf", "backends.backend_svg", "figure", "style"):
-        import_module(f"matplotlib.{name}")
 
 
 def _end_with_parent() -> None:
@@ -86,5 +103,17 @@ def _end_with_parent() -> None:
         os._exit(1)
 
 
-def _draw_sent(sent: bytes) -> Files:
-    return draw(pickle.loads(sent))
+def _load() -> None:
+    """Load what figures need: matplotlib, its fonts, and SciPy for their intervals."""
+    draw(Figure("", "", lambda canvas: canvas.text(0, 0, "0")))
+    import_module("scipy.special")
+
+
+def _draw_all(packed: list[bytes]) -> list[Files | None]:
+    with _processes(min(_cores(), len(packed))) as pool:
+        futures = [pool.submit(_draw_packed, one) for one in packed]
+        return [None if future.exception() else future.result() for future in futures]
+
+
+def _draw_packed(packed: bytes) -> Files:
+    return draw(pickle.loads(packed))

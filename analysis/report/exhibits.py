@@ -1,7 +1,7 @@
 """Numbers the report's tables and figures, and makes the files of each."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 
 from camstudy.analysis.report.drawing import DrawingPool
@@ -79,11 +79,12 @@ class Exhibits:
             figures=[self._figure(figure, files, stem, marks) for figure, files in drawn],
         )
 
-    def draw_ahead(self, result: Result) -> None:
-        """Begin to draw a result's figures, for a later call of ``block``."""
-        for figure in result.figures:
+    def draw_ahead(self, results: Iterable[Result]) -> None:
+        """Begin to draw these results' figures, for the next calls of ``block``."""
+        figures = [figure for result in results for figure in result.figures]
+        for figure in figures:
             figure.simulated = self.kind == "simulated"
-            self.pool.start(figure)
+        self.pool.start(figures)
 
     def _draw(self, figure: Figure) -> dict[str, bytes]:
         figure.simulated = self.kind == "simulated"

@@ -155,9 +155,9 @@ class ReportJob:
                 continue
             try:
                 results.append(planned.run(dataset))
-                self._exhibits.draw_ahead(results[-1])
             except UserError as error:
                 results.append(self._not_run(planned.title, error))
+        self._exhibits.draw_ahead(results)
         return results
 
     def _not_run(self, title: str, error: UserError) -> Result:

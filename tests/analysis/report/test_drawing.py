@@ -23,8 +23,7 @@ def test_figures_drawn_ahead_are_the_same_and_a_failure_is_raised_in_its_turn():
     good.append(Figure("unsendable", "", lambda canvas, lock=lock: canvas.subplots()))
     files_of = (pool := DrawingPool()).files_of
     with pool:
-        for figure in (*good, failing, crashing):
-            pool.start(figure)
+        pool.start([*good, failing, crashing])
         assert [files_of(figure) for figure in good] == [draw(figure) for figure in good]
         with pytest.raises(ZeroDivisionError):
             files_of(failing)
@@ -43,7 +42,6 @@ def test_a_figure_leaves_with_its_table_and_one_that_reads_the_records_stays(mon
     table = titled(lambda: f"{data.participants} {'here' if os.getpid() == here else 'away'}")
     records = titled(lambda: data.details(0)[0])
     with (pool := DrawingPool()):
-        pool.start(table)
-        pool.start(records)
+        pool.start([table, records])
         assert b"away" in pool.files_of(table)["svg"]
         assert b"recorded" in pool.files_of(records)["svg"]
