@@ -20,6 +20,7 @@ from camstudy.analysis.display import heading
 from camstudy.analysis.methods.means import summary
 from camstudy.analysis.results import Figure, TooLarge
 from camstudy.analysis.scores import Floats, Scores
+from camstudy.analysis.tables import Row
 
 LIMIT_CELLS_IN_PANEL = 60
 
@@ -29,6 +30,8 @@ class _Panel:
     title: str
     measure: str
     scores: Scores
+    summaries: list[Row]
+    """Each cell's mean and interval."""
 
 
 def points_figure(
@@ -54,14 +57,17 @@ def points_figure(
             together = together[1:]
         for keys, part in scores.split([*apart, *(f for f in factors if f not in together)]):
             if part.participants:
-                found.append(_Panel(data.name(keys), label, part))
+                summaries = [summary(part.of(i)) for i in range(len(part.cells))]
+                found.append(_Panel(data.name(keys), label, part, summaries))
     if not found:
         return []
     if _widest(found) > LIMIT_CELLS_IN_PANEL:
         return [TooLarge(name, f"{LIMIT_CELLS_IN_PANEL} cells in a panel")]
     if len(found) > LIMIT_PANELS:
         return [TooLarge(name, f"{LIMIT_PANELS} panels")]
-    caption = "Each small point is a participant; bars are 95% confidence intervals of the mean."
+    bars = any(cell["ci_low"] is not None for panel in found for cell in panel.summaries)
+    marks = "bars are 95% confidence intervals of the mean" if bars else "large points are means"
+    caption = f"Each small point is a participant; {marks}."
     if any(_joins(data, panel.scores) for panel in found):
         caption += " Thin lines join the points of one participant."
     if reference is not None:
@@ -85,7 +91,7 @@ def _draw(
     legend: dict[str, Any] = {}
     factors = list(found[0].scores.cells[0])
     for ax, panel in zip(axes, found, strict=True):
-        legend |= _panel(ax, data, panel.scores, width_in)
+        legend |= _panel(ax, data, panel, width_in)
         ax.set_title(wrapped(panel.title, int(13 * width_in), 2))
         if not one_measure or ax.get_subplotspec().is_first_col():
             ax.set_ylabel(wrapped(panel.measure[:1].upper() + panel.measure[1:], 34))
@@ -99,7 +105,8 @@ def _draw(
         figure.set_figwidth(figure.get_figwidth() + 0.6)
 
 
-def _panel(ax: Any, data: Data, scores: Scores, width_in: float) -> dict[str, Any]:
+def _panel(ax: Any, data: Data, panel: _Panel, width_in: float) -> dict[str, Any]:
+    scores = panel.scores
     factors = list(scores.cells[0])
     along = _in_order(data, scores, factors[-1]) if factors else [""]
     series = _in_order(data, scores, factors[0]) if len(factors) == 2 else [""]
@@ -115,8 +122,8 @@ def _panel(ax: Any, data: Data, scores: Scores, width_in: float) -> dict[str, An
         colour = COLOURS[which]
         spread = _swarm(values, span, min(0.045 * len(along) / width_in, room / 8), room * 0.22)
         places[~np.isnan(scores.values[:, i]), i] = dots = x - room * 0.13 + spread
-        ax.scatter(dots, values, 9, colour, alpha=0.4, linewidths=0, zorder=2)
-        found = summary(values)
+        ax.plot(dots, values, "o", color=colour, alpha=0.4, markersize=3, mew=0, zorder=1.8)
+        found = panel.summaries[i]
         x += room * 0.22
         if found["ci_low"] is not None:
             ax.plot([x, x], [found["ci_low"], found["ci_high"]], color=colour, linewidth=1.4)

@@ -104,9 +104,8 @@ def _end_with_parent() -> None:
 
 
 def _load() -> None:
-    """Load what figures need: matplotlib, its fonts, and SciPy for their intervals."""
+    """Load what every figure needs: matplotlib and its fonts."""
     draw(Figure("", "", lambda canvas: canvas.text(0, 0, "0")))
-    import_module("scipy.special")
 
 
 def _draw_all(packed: list[bytes]) -> list[Files | None]:

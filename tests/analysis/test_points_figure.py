@@ -19,7 +19,7 @@ def drawn(rows, factors):
     figure.draw(canvas := Figure())
     (ax,) = canvas.axes
     lines = [line.get_xydata() for line in ax.lines if line.get_gid() == "participants"]
-    dots = {tuple(xy) for points in ax.collections for xy in points.get_offsets()}
+    dots = {tuple(xy) for line in ax.lines if line.get_marker() == "o" for xy in line.get_xydata()}
     runs = [xy[run] for xy in lines for run in np.ma.clump_unmasked(np.ma.masked_invalid(xy[:, 1]))]
     assert all(tuple(xy) in dots for run in runs for xy in run)
     return figure.caption, sorted(run[:, 1].tolist() for run in runs)
@@ -41,3 +41,8 @@ def test_groups_of_different_people_are_not_joined():
     caption, runs = drawn(ROWS, ["arm"])
     assert not runs
     assert "lines join" not in caption
+
+
+def test_the_caption_promises_bars_only_if_there_are_any():
+    assert "bars are" in drawn(ROWS, ["camera"])[0]
+    assert "bars are" not in drawn(ROWS[:3], ["camera"])[0]

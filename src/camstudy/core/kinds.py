@@ -1,10 +1,12 @@
 """Registries of kinds: tasks, cameras, scenes and analyses, found by name and loaded on demand."""
 
+import os
 import pkgutil
+import sys
 from collections.abc import Mapping, Set
 from contextvars import ContextVar
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, lru_cache
 from importlib import import_module
 from types import ModuleType
 from typing import Any, ClassVar, Generic, TypeVar
@@ -184,9 +186,8 @@ class Registry(Generic[K]):
                     raise TypeError(f"its `{name}` must be {told}")
 
     def _entry_points(self) -> dict[str, Any]:
-        from importlib.metadata import entry_points
-
-        return {point.name: point for point in entry_points(group=self._group)}
+        folders = tuple((x, os.path.getmtime(x)) for x in sys.path if os.path.exists(x))
+        return {point.name: point for point in _installed(folders).select(group=self._group)}
 
     def _load(self, name: str, place: str) -> type[K]:
         if point := self._entry_points().get(name):
@@ -206,3 +207,11 @@ class Registry(Generic[K]):
             return self.defined_in(import_module(f"{self._package}.{name}"))[0]
         message, remedy = f"unknown {self.noun} `{name}`", suggest(name, self.names())
         raise UserError(message, place=place, remedy=remedy, code="unknown_kind")
+
+
+@lru_cache(maxsize=1)
+def _installed(folders: tuple[tuple[str, float], ...]) -> Any:
+    """Every package's entry points. Installing a package changes its folder's time."""
+    from importlib.metadata import entry_points
+
+    return entry_points()
