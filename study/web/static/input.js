@@ -16,11 +16,11 @@ const PAD_POLL_MS = 4;
 /** Switching tabs takes the focus first. This wait lets the trial be voided as `hidden`. */
 const BLUR_MS = 150;
 /** @type {Record<number, string>} */
-const ANY_PAD = { 0: "enter", 1: "1", 2: "2", 3: "3" };
-/** @type {Record<number, string>} */
+const ANY_PAD = { 0: "enter", 1: "1", 2: "2", 3: "space" };
+/** @type {Record<number, string>} As in the lab, except that Start stands for Escape. */
 const STANDARD_PAD = {
-  ...ANY_PAD,
-  ...{ 7: "enter", 9: "escape", 12: "up", 13: "down", 14: "left", 15: "right" },
+  ...{ 0: "enter", 7: "enter", 2: "1", 4: "1", 1: "2", 5: "2", 3: "space", 9: "escape" },
+  ...{ 12: "up", 13: "down", 14: "left", 15: "right" },
 };
 
 export const input = {
