@@ -96,6 +96,9 @@ def build_site(reception: Reception) -> Starlette:
     async def media(request: Request) -> Response:
         if (path := reception.library.path(request.path_params["name"])) is None:
             return Response(status_code=404)
+        if not path.is_file():
+            reception.warn(f"the clip {path} is gone; start `serve` again to make it anew")
+            return Response(status_code=404)
         forever = {"cache-control": "public, max-age=31536000, immutable"}
         return FileResponse(path, media_type="video/mp4", headers=forever)
 

@@ -96,6 +96,16 @@ def test_a_get_makes_no_record_and_a_clip_can_be_cached_for_ever(server):
     assert sorted(server.data.rglob("*")) == before
 
 
+def test_the_experimenter_is_told_of_a_clip_that_is_gone(server):
+    name = Visitor(server, "gone").go(is_clip)["clips"][0]["name"]
+    clip = next(server.data.rglob(name))
+    aside = clip.rename(clip.with_suffix(".aside"))
+    status, _ = server.request(f"media/{name}")
+    aside.rename(clip)
+    assert status == 404
+    assert f"{name} is gone" in server.dashboard("state", {})[1]["warnings"][-1]
+
+
 def test_bad_messages_are_refused_and_change_nothing(server):
     visitor = Visitor(server, "bad")
     visitor.send(old := visitor.reply())
