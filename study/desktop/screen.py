@@ -4,7 +4,7 @@ import ctypes
 import ctypes.util
 import os
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from importlib import import_module
 from types import ModuleType
@@ -17,6 +17,8 @@ from camstudy.study.desktop.quiet import quiet
 
 LIBRARIES = "On Debian or Ubuntu: sudo apt install libgl1 libglu1-mesa libgl1-mesa-dri"
 SMALL_WINDOW_PX = 960, 600
+SELDOM_USED = "scipy.interpolate", "psychopy.data.utils", "psychopy.tools.linebreak"
+"""Slow to import, and used only for monitor calibration, forms and text boxes."""
 
 
 def has_display() -> bool:
@@ -85,25 +87,25 @@ def _without_display_link() -> None:
     PygletBackend.refreshEventHandlerMacOS = property(fset=lambda backend, handler: None)
 
 
+class _StandIn(ModuleType):
+    """A module whose functions import the real one when they are called."""
+
+    def __getattr__(self, name: str) -> Callable[..., Any]:
+        if name.startswith("__"):
+            raise AttributeError(name)
+        return lambda *args, **named: getattr(import_module(self.__name__), name)(*args, **named)
+
+
 @contextmanager
-def _interpolation_deferred() -> Iterator[None]:
-    """Let PsychoPy import ``scipy.interpolate`` on its first use, and not as it loads.
-
-    It serves only the calibration of monitors, and is a third of the time that PsychoPy takes.
-    """
-    import scipy
-
-    if "interpolate" in vars(scipy):
-        yield
-        return
-    stand_in = ModuleType("scipy.interpolate")
-    vars(stand_in)["__getattr__"] = lambda name: getattr(import_module(stand_in.__name__), name)
-    vars(scipy)["interpolate"] = stand_in
+def _deferring(names: Iterable[str]) -> Iterator[None]:
+    """Give stand-ins to whatever imports these modules meanwhile."""
+    absent = [name for name in names if name not in sys.modules]
+    sys.modules.update({name: _StandIn(name) for name in absent})
     try:
         yield
     finally:
-        if vars(scipy)["interpolate"] is stand_in:
-            del vars(scipy)["interpolate"]
+        for name in absent:
+            del sys.modules[name]
 
 
 def _open(windowed: bool, number: int) -> Any:
@@ -116,7 +118,7 @@ def _open(windowed: bool, number: int) -> Any:
     from psychopy import logging
 
     logging.console.setLevel(logging.CRITICAL + 1)
-    with _interpolation_deferred():
+    with _deferring(SELDOM_USED):
         from psychopy import visual
 
     # PsychoPy sets its own icon, which pyglet takes half a second to convert.
