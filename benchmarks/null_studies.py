@@ -36,6 +36,9 @@ def families(name: str, studies: int) -> Iterator[Row]:
         if test.name == ANY_TEST:
             limit = test.alpha + 3 * math.sqrt(test.alpha * (1 - test.alpha) / studies)
             errors, tested = tally.significant[test, size], tally.possible[test, size]
+            if not tested:
+                note(f"{name}: “{test.analysis}” is left out, since guessers never allow the test")
+                continue
             yield (
                 f"Null error, {name}: {test.analysis} ({test.family})",
                 f"at most {limit:.2%}",
