@@ -19,7 +19,8 @@ def drawn(rows, factors):
     figure.draw(canvas := Figure())
     (ax,) = canvas.axes
     lines = [line.get_xydata() for line in ax.lines if line.get_gid() == "participants"]
-    dots = {tuple(xy) for line in ax.lines if line.get_marker() == "o" for xy in line.get_xydata()}
+    faint = [line for line in ax.lines if line.get_marker() == "o" and line.get_alpha()]
+    dots = {tuple(xy) for line in faint for xy in line.get_xydata()}  # The means are opaque.
     runs = [xy[run] for xy in lines for run in np.ma.clump_unmasked(np.ma.masked_invalid(xy[:, 1]))]
     assert all(tuple(xy) in dots for run in runs for xy in run)
     return figure.caption, sorted(run[:, 1].tolist() for run in runs)
