@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -30,8 +31,11 @@ class _Panel:
     title: str
     measure: str
     scores: Scores
-    summaries: list[Row]
-    """Each cell's mean and interval."""
+
+    @cached_property
+    def summaries(self) -> list[Row]:
+        """Each cell's mean and interval."""
+        return [summary(self.scores.of(i)) for i in range(len(self.scores.cells))]
 
 
 def points_figure(
@@ -57,15 +61,16 @@ def points_figure(
             together = together[1:]
         for keys, part in scores.split([*apart, *(f for f in factors if f not in together)]):
             if part.participants:
-                summaries = [summary(part.of(i)) for i in range(len(part.cells))]
-                found.append(_Panel(data.name(keys), label, part, summaries))
+                found.append(_Panel(data.name(keys), label, part))
     if not found:
         return []
     if _widest(found) > LIMIT_CELLS_IN_PANEL:
         return [TooLarge(name, f"{LIMIT_CELLS_IN_PANEL} cells in a panel")]
     if len(found) > LIMIT_PANELS:
         return [TooLarge(name, f"{LIMIT_PANELS} panels")]
-    bars = any(cell["ci_low"] is not None for panel in found for cell in panel.summaries)
+    # All are computed now, so that the processes that draw need not load SciPy.
+    cells = [cell for panel in found for cell in panel.summaries]
+    bars = any(cell["ci_low"] is not None for cell in cells)
     marks = "bars are 95% confidence intervals of the mean" if bars else "large points are means"
     caption = f"Each small point is a participant; {marks}."
     if any(_joins(data, panel.scores) for panel in found):
