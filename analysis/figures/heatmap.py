@@ -60,7 +60,7 @@ def _draw(
         ax.set_ylabel(heading(down) if ax.get_subplotspec().is_first_col() else "")
         ax.tick_params(length=0)
         ax.spines[:].set_visible(False)
-    # Each shade is a shape of its own in the file, and 256 take as long as all the rest to draw.
+    # Each shade is a shape of its own in the file, and the usual 256 are slow to draw.
     shades = {"boundaries": np.linspace(0, 1, 51), "ticks": np.linspace(0, 1, 6)}
     aspect = 18 * len(axes) ** 0.3
     bar = figure.colorbar(mesh, ax=axes, label=label, aspect=aspect, pad=0.03, **shades)
