@@ -1,7 +1,8 @@
 """Every event that camstudy records, with its fields and what an export does with each.
 
 An event is a plain dictionary, as it is on disk, and a class here declares its type. To add an
-event, write its class and give it a row in docs/data.md::
+event, write its class, give any new field its type in ``event_values``, and give it a row in
+docs/data.md::
 
     class BlinkEvent(EventType, name="blink"):
         kept, dropped = ("step", "duration_s"), ("video_path",)
@@ -9,7 +10,7 @@ event, write its class and give it a row in docs/data.md::
 Then record it with ``session.record(BlinkEvent, step=3, duration_s=0.2, video_path=path)``.
 """
 
-# ruff: noqa: RUF012, C408 (the base class declares these as class variables)
+# ruff: noqa: RUF012 (the base class declares these as class variables)
 
 from collections.abc import Callable, Iterable, Mapping
 from typing import Any, ClassVar
@@ -40,8 +41,8 @@ class EventType:
     """The fields that an export changes, each with the function that does it."""
     dropped: ClassVar[tuple[str, ...]] = ("time",)
     """The fields that an export leaves out."""
-    needs: ClassVar[Mapping[str, type]] = {}
-    """The fields without which a line counts as damaged, each with the type of its value."""
+    needs: ClassVar[tuple[str, ...]] = ()
+    """The fields without which a line counts as damaged."""
     fields: ClassVar[frozenset[str]]
 
     def __init_subclass__(cls, name: str, of_everyone: bool = False) -> None:
@@ -70,6 +71,8 @@ def undeclared(event: Event) -> list[str]:
     """Name what is not declared: the event itself, or else each such key of it."""
     if (name := event["event"]) not in TYPES:
         return [f"the event `{name}`"]
+    if TYPES[name].fields.issuperset(event):
+        return []
     return [f"the key `{key}` of `{name}`" for key in event if key not in TYPES[name].fields]
 
 
@@ -115,13 +118,18 @@ class SessionEvent(EventType, name="session", of_everyone=True):
 
     kept = ("format", "kind", "protocol", "station", "observer", "seed", "stage")
     dropped = ("uid", "participant", "sequence")
-    needs = {"format": int, "uid": str, "participant": str, "kind": str, "protocol": str}
+    needs = ("format", "uid", "participant", "kind", "protocol")
 
 
 class SittingEvent(EventType, name="sitting", of_everyone=True):
-    """The session started or was resumed, with this software and display."""
+    """The session started or was resumed, with this software and display.
 
-    kept = ("resumed", "versions", "platform", "display")
+    Online, ``browser`` is the digest of a random key that the browser keeps. If that is another
+    than in the sitting before, ``silent_s`` says for how long that one had not been heard.
+    """
+
+    kept = ("resumed", "versions", "platform", "display", "silent_s")
+    dropped = ("browser",)
 
 
 class ConsentEvent(EventType, name="consent", of_everyone=True):
@@ -133,7 +141,7 @@ class ConsentEvent(EventType, name="consent", of_everyone=True):
 class SlotEvent(EventType, name="slot", of_everyone=True):
     """The session took its slot, or took it back after the stop key."""
 
-    kept, needs = ("slot",), {"slot": int}
+    kept, needs = ("slot",), ("slot",)
 
 
 class DesignEvent(EventType, name="design", of_everyone=True):
@@ -157,15 +165,23 @@ class TrialStartedEvent(EventType, name="trial_started"):
 class ItemEvent(EventType, name="item"):
     """One rating inside a trial was confirmed."""
 
-    kept, anonymised = (*ATTEMPT, "item", "type", "t_s", "rt_s"), {"value": _without_text}
+    kept = (*ATTEMPT, "item", "type", "t_s", "rt_s", "confirm_s", "changes", "loops")
+    anonymised = {"value": _without_text}
+
+
+class TrialShownEvent(EventType, name="trial_shown"):
+    """What an attempt showed before its first answer, so that it can go on after a stop."""
+
+    kept = (*ATTEMPT, "input", "presentations", "early_presses")
+    anonymised = {"keys": _without_typing}
 
 
 class TrialEvent(EventType, name="trial"):
     """An attempt ended and counts."""
 
-    kept = (*_SHOWN, "task", "practice", "order", "exposure")
+    kept = (*_SHOWN, "task", "practice", "order", "exposure", "resumed")
     anonymised = {"result": _without_typed_columns, "keys": _without_typing}
-    needs = {"part": str, "result": dict}
+    needs = ("part", "result")
 
 
 class VoidEvent(EventType, name="void"):
@@ -179,7 +195,7 @@ class AnswerEvent(EventType, name="answer"):
 
     _ABOUT = ("of_part", "block", "trial", "order", "levels")
     kept = ("step", "questionnaire", "item", "type", "rt_s", "correct", *_ABOUT)
-    anonymised, needs = {"value": _without_text}, {"questionnaire": str, "item": str}
+    anonymised, needs = {"value": _without_text}, ("questionnaire", "item")
 
 
 class RestEvent(EventType, name="rest"):
@@ -204,7 +220,7 @@ class StoppedEvent(EventType, name="stopped", of_everyone=True):
 
 
 class LapsedEvent(EventType, name="lapsed", of_everyone=True):
-    """An online participant was silent for too long, and their slot went to somebody else."""
+    """An online participant had left or fallen silent, and their slot went to somebody else."""
 
 
 class BrowserErrorEvent(EventType, name="browser_error"):
@@ -242,7 +258,7 @@ class FrozenEvent(EventType, name="frozen"):
 
     kept = ("number", "hash", "reason", "changed", "pieces", "camstudy")
     anonymised = {"time": lambda time, event, typed: time[:10]}
-    needs = dict(number=int, time=str, hash=str, reason=str, changed=list, pieces=dict)
+    needs = ("number", "time", "hash", "reason", "changed", "pieces")
 
 
 class AmendedEvent(FrozenEvent, name="amended"):

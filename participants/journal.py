@@ -17,17 +17,11 @@ from pydantic_core import from_json
 
 from camstudy.core.errors import UserError
 from camstudy.core.files import read_bytes, sync_folder, write_atomic
-from camstudy.participants.events import (
-    TYPES,
-    AnswerEvent,
-    Event,
-    EventType,
-    TrialEvent,
-    undeclared,
-)
+from camstudy.participants.event_values import check_values
+from camstudy.participants.events import AnswerEvent, Event, TrialEvent, undeclared
 
 LIMIT_MB = 500
-_APPENDING = os.O_RDWR | os.O_APPEND | os.O_CREAT | getattr(os, "O_BINARY", 0)
+_APPENDING = os.O_RDWR | os.O_APPEND | getattr(os, "O_BINARY", 0)
 _UNIQUE = (TrialEvent.name, AnswerEvent.name)
 """Events whose line would count twice in the results if it were repeated."""
 
@@ -144,10 +138,7 @@ def _event(line: bytes) -> Event:
     event = _parse(line)
     if not isinstance(event, dict) or not isinstance(event.get("event"), str):
         raise ValueError("it names no `event`")
-    needs = TYPES.get(event["event"], EventType).needs
-    for name, kind in {"time": str, **needs}.items():
-        if not isinstance(event.get(name, None if name in needs else ""), kind):
-            raise ValueError(f"its `{name}` is missing or of the wrong type")
+    check_values(event, line)
     return event
 
 
@@ -173,10 +164,13 @@ def set_aside(journal: Journal) -> None:
         os.fsync(file.fileno())
 
 
-def append_line(path: Path, line: bytes, *, sync: bool = True) -> None:
-    """Add a line and wait until it is on the disk. If that fails, the file is as it was."""
+def append_line(path: Path, line: bytes, *, sync: bool = True, create: bool = True) -> None:
+    """Add a line and wait until it is on the disk. If that fails, the file is as it was.
+
+    Without ``create``, a missing file raises ``FileNotFoundError``.
+    """
     # No file object: in a busy server, each of its system calls waits for the interpreter again.
-    handle = os.open(path, _APPENDING, 0o666)
+    handle = os.open(path, _APPENDING | os.O_CREAT if create else _APPENDING, 0o666)
     try:
         if size := os.lseek(handle, 0, os.SEEK_END):
             os.lseek(handle, size - 1, os.SEEK_SET)

@@ -8,7 +8,14 @@ from camstudy.core.params import Params
 from camstudy.protocols.media import MediaSettings
 
 Outcome = Literal[
-    "finished", "failed_checks", "refused", "screened_out", "unsuitable_device", "full", "stopped"
+    "finished",
+    "failed_checks",
+    "too_few_trials",
+    "refused",
+    "screened_out",
+    "unsuitable_device",
+    "full",
+    "stopped",
 ]
 
 
@@ -37,6 +44,13 @@ class Online(Params):
     )
     hold_min: float = Field(
         45, gt=0, le=10_080, description="A silent person's slot is offered again after this."
+    )
+    min_trials_share: float = Field(
+        0.5,
+        ge=0,
+        le=1,
+        description="If voids drop trials until less than this share is left, the session ends as "
+        "`too_few_trials`.",
     )
     screen: ScreenNeeds = Field(ScreenNeeds(), description="The screen that is needed.")
     exits: dict[Outcome, Exit] = Field(
