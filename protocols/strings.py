@@ -26,6 +26,10 @@ class Strings(Params):
         "Pick them in order, best first, by number or click. Backspace undoes. Then press Enter.",
         "Under a ranking.",
     )
+    several: str = _text("Tick all that apply.", "Under a `choice` with `several`.")
+    several_keys: str = _text(
+        "Use the numbers, a click, or the arrows and Space. Then press Enter.", "After that."
+    )
     slider_keys: str = _text(
         "Click on the line, use the arrow keys or type a number. Then press Enter.", "A slider."
     )
@@ -37,7 +41,10 @@ class Strings(Params):
     reproduce_keys: str = _text(
         "Move with the arrow keys. Press Enter when you are there.", "In `reproduce`."
     )
-    type_keys: str = _text("Type your answer, then press Enter.", "Under a text box.")
+    type_keys: str = _text("Type your answer, then press Enter.", "Under a number box.")
+    text_keys: str = _text(
+        "Enter starts a new line. To go on, press Tab and then Enter.", "Under a text box."
+    )
     optional: str = _text("You may leave this one unanswered.", "Under an optional question.")
     continue_joystick: str = _text("Pull the trigger to continue.", "Under text.")
     choose_joystick: str = _text("Choose with the stick, then pull the trigger.", "Options.")
@@ -45,6 +52,10 @@ class Strings(Params):
     rank_joystick: str = _text(
         "Pick them in order, best first, with the stick and trigger. Button 1 undoes.",
         "Under a ranking.",
+    )
+    several_joystick: str = _text(
+        "Move with the stick, and tick or untick with button 1. Then pull the trigger.",
+        "After `several`.",
     )
     slider_joystick: str = _text(
         "Push the stick right or left for a small step, up or down for a large one. "
@@ -62,10 +73,21 @@ class Strings(Params):
         "Push the stick up or down for ±1, right or left for ±10. Then pull the trigger.",
         "Under a number box.",
     )
+    rank_touch: str = _text(
+        "Tap them in order, best first. Tap one again to undo.", "Online, on a touch screen."
+    )
+    slider_touch: str = _text("Tap the line, or drag along it.", "Likewise.")
+    detect_touch: str = _text("To answer, tap the screen.", "Likewise, in `detect`.")
+    clear_answer: str = _text("Clear my answer", "Online: a button under an optional slider.")
     need_answer: str = _text("Please answer before you go on.", "A required item is empty.")
     need_ranks: str = _text("Please give each one a place.", "A ranking is not complete.")
     need_number: str = _text("Please give a number.", "The entry is no number.")
     need_whole: str = _text("Please give a whole number.", "The entry has decimals.")
+    need_plain: str = _text(
+        "That can be read in two ways. Please type ${whole} or ${decimal}.",
+        "The comma or point, as in 1,500, may mark thousands or decimals.",
+    )
+    text_full: str = _text("The box is full. It holds ${max} characters.", "At `max_length`.")
     too_low: str = _text("The lowest possible answer is ${min}.", "The number is too low.")
     too_high: str = _text("The highest possible answer is ${max}.", "The number is too high.")
     first: str = _text("First", "The first of two presentations.")
@@ -85,6 +107,7 @@ class Strings(Params):
     break_title: str = _text("Break", "Heading of a break.")
     break_text: str = _text("Rest for as long as you like.", "A break with no text of its own.")
     break_wait: str = _text("You can go on in ${seconds} s.", "During a break's shortest rest.")
+    break_asked: str = _text("A break follows this trial.", "After Space, or the Break button.")
     reveal_line: str = _text("Run ${run}: ${level}", "A line of the unblinding list.")
     loading: str = _text("Loading…", "Shown while a trial is not ready.")
     paused: str = _text("Paused", "Heading while the session waits.")
@@ -95,7 +118,15 @@ class Strings(Params):
     quit_title: str = _text("Stop the session?", "After Escape.")
     quit_text: str = _text("Your answers so far are saved.", "After Escape.")
     quit_no: str = _text("No, go on", "Returns to the session.")
-    quit_yes: str = _text("Yes, stop", "Ends the session.")
+    quit_yes: str = _text("Stop for now. I can go on later", "Stops, so that it can be resumed.")
+    quit_for_good: str = _text(
+        "End it for good. I will not go on later", "Ends the session, as the stop key does."
+    )
+    sickness_prompt: str = _text(
+        "How sick or dizzy do you feel right now?", "Unless `safety.sickness` has a `prompt`."
+    )
+    sickness_low: str = _text("Not at all", "Its lowest point, unless it has `labels`.")
+    sickness_high: str = _text("Very much", "Its highest point, likewise.")
     stopped: str = _text(
         "The session has ended. Please rest, and tell the experimenter how you feel.",
         "After the stop key, or too high a sickness rating.",
@@ -138,9 +169,6 @@ class Strings(Params):
         "Online.",
     )
     stop_button: str = _text("Stop", "Online: the button that stands for Escape.")
-    quit_for_good: str = _text(
-        "End it for good", "Online, after Escape: the option that stands for the stop key."
-    )
     progress: str = _text("Progress", "Online: the bar's name, for screen readers.")
     no_answer: str = _text("No answer yet", "Online: an unset slider, for screen readers.")
     rank_place: str = _text("${option}, place ${place}", "Online: a rank, for screen readers.")
