@@ -18,6 +18,8 @@ RT_SPREAD = 0.3
 JOD_SD = 1 / NormalDist().inv_cdf(0.75)
 """SD, in JOD, of the difference between two impressions."""
 Numeric = Likert | Slider | Number
+Assumed = Mapping[str, Mapping[str, float]]
+"""By part or questionnaire: values for keys of `simulate` that it does not declare."""
 COMMENT = "Simulated answer."
 AT_EASE = Simulate(ratings=-1e9, noise=0, spread=0)
 """How every observer behaves outside parts and questionnaires: it never feels sick."""
@@ -71,9 +73,12 @@ class Observer:
     A null observer ignores every declaration: it guesses, and rates all conditions alike.
     """
 
-    def __init__(self, seed: int, person: int, null: bool = False) -> None:
+    def __init__(
+        self, seed: int, person: int, null: bool = False, assumed: Assumed | None = None
+    ) -> None:
         self.key = (seed, person, "observer")
         self.null = null
+        self.assumed = assumed or {}
         self._traits: dict[tuple[str, ...], float] = {}
 
     def answer(self, situation: Situation, item: AnyItem) -> Reply:
@@ -125,7 +130,8 @@ class Observer:
 
     def _stray(self, situation: Situation, stream: Stream, how: Behaviour) -> float:
         """This person's lasting deviation from the median person, plus this trial's own."""
-        return how.scatter * (how.spread * self._trait("aim", situation.source) + stream.normal())
+        lasting = how.spread * self._trait("aim", situation.source)
+        return how.scatter * (lasting + self._departure(situation, how) + stream.normal())
 
     def hands(self, trial_seed: int) -> int:
         """Return the seed for this person's simulated steering in one trial."""
@@ -134,7 +140,9 @@ class Observer:
     def _occasion(self, situation: Situation, name: str) -> tuple[Stream, Behaviour]:
         stream = Stream(*self.key, situation.source, situation.occasion, name)
         guessing = self.null and all(situation.declared is not one for one in (AT_EASE, WILLING))
-        return stream, _UNDECLARED if guessing else situation.declared.at(situation.levels)
+        how = _UNDECLARED if guessing else situation.declared.at(situation.levels)
+        assumed = self.assumed.get(situation.source)
+        return stream, how.model_copy(update=assumed) if assumed else how
 
     def _trait(self, *name: str) -> float:
         """Return a stable individual difference of this person, as a standard normal deviate."""

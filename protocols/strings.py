@@ -182,5 +182,39 @@ class Strings(Params):
     )
     your_code: str = _text("Your completion code is", "Online, on the last screen.")
     leaving: str = _text("You will be taken back in ${seconds} s.", "Online, on the last screen.")
+    small_window: str = _text(
+        "This window is too small for the study. Please enlarge it, zoom out or turn your device. "
+        "Or continue in full screen.",
+        "Online, while the window is smaller than `online.screen`.",
+    )
+    stopping: str = _text("The study has stopped. Saving…", "Online, until a stop is recorded.")
+    shown_again: str = _text(
+        "You will see the last trial again. The answers that you gave are kept.",
+        "Before a trial goes on after its first answer.",
+    )
+    waiting: str = _text(
+        "Every place in this study is taken just now. If one comes free, this page goes on by "
+        "itself. You may wait here, or come back later.",
+        "Online, while every slot is held and some holders have not finished.",
+    )
+    elsewhere: str = _text(
+        "This study is open in another browser. Please go on there. To go on here instead, close "
+        "it there and then reload this page.",
+        "Online, in a second browser.",
+    )
+    other_device: str = _text(
+        "This study cannot run on this screen or browser. Please go on at your computer.",
+        "Online, on an unsuitable device in mid-study.",
+    )
+    ended_elsewhere: str = _text(
+        "This session has ended. For its completion code, open the link in the browser in which "
+        "you took part, or ask the researcher.",
+        "Online, in a browser that took no part.",
+    )
+    too_few_trials: str = _text(
+        "Too many trials were interrupted, so this session is not complete. Please tell the "
+        "researcher.",
+        "Online, at the end, below `online.min_trials_share`.",
+    )
     pilot: str = _text("Pilot", "Corner label in pilot and demo runs.")
     pilot_keys: str = _text("P pauses · R restarts · V shows the vectors", "Pilot runs only.")
