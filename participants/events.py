@@ -191,10 +191,13 @@ class VoidEvent(EventType, name="void"):
 
 
 class AnswerEvent(EventType, name="answer"):
-    """A questionnaire's item was confirmed. It names the trial that it is about, if any."""
+    """A questionnaire's item was confirmed. It names the trial that it is about, if any.
+
+    Where several options could be ticked, ``options`` lists those that were offered.
+    """
 
     _ABOUT = ("of_part", "block", "trial", "order", "levels")
-    kept = ("step", "questionnaire", "item", "type", "rt_s", "correct", *_ABOUT)
+    kept = ("step", "questionnaire", "item", "type", "rt_s", "correct", "options", *_ABOUT)
     anonymised, needs = {"value": _without_text}, ("questionnaire", "item")
 
 
@@ -276,6 +279,14 @@ class ReportEvent(EventType, name="report"):
 
 class ExportEvent(ReportEvent, name="export"):
     """An export was written with the data of these sessions."""
+
+
+class PayListEvent(ReportEvent, name="pay_list"):
+    """A list to pay by was written with the recruiters' IDs of these sessions."""
+
+
+class BackupEvent(ReportEvent, name="backup"):
+    """A backup of these sessions was downloaded from the dashboard."""
 
 
 class ExportIdEvent(EventType, name="export_id"):
