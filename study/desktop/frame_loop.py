@@ -24,6 +24,8 @@ class FrameLog:
     end_s: float | None = None
     """The flip that took its last frame off the screen."""
     event_s: float | None = None
+    later_s: list[float] = field(default_factory=list)
+    """The flips that showed the events after the first."""
     late_frames: int = 0
     on_frame: Callable[[float], None] | None = None
     """Called with the time of each flip."""
@@ -79,6 +81,8 @@ class FrameLoop:
                 log.late_frames += late or log.presentation.scene.picture_overdue
                 if marked and log.event_s is None and log in marked:
                     log.event_s = self.flip_s
+                elif marked and log in marked:
+                    log.later_s.append(self.flip_s)
                 self._log(log, dt_s, controls)
             if pause and pause(t_s) and not all(one.finished for one in self.shown):
                 self._resume()

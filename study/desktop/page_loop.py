@@ -30,6 +30,10 @@ class PageLoop:
         self.keys: list[InputEvent] = []
         """The key presses since this list was last cleared, except those typed into a text box."""
         self.typing = False
+        self.moving = False
+        """Whether a presentation is under way, from its fixation cross to its last frame."""
+        self._stop_reason = "escape"
+        """How the session stops if the participant says so: by the key that raised the question."""
         self.looping: Looping | None = None
         """The pictures that play on above the trial's choices and rankings."""
         self._under_pictures = False
@@ -58,15 +62,19 @@ class PageLoop:
         if event.kind == "key":
             if not self.typing:
                 self.keys.append(event)
-            if event.name == self.stop_key and not self.typing:
+            if event.name == self.stop_key and (self.moving or self._loops()):
                 raise Stopped("stop_key")
-            # In a text box people press End or Tab out of habit, so there it asks first.
+            # On a still page people press End out of habit, so there it asks first.
             if event.name in ("escape", self.stop_key):
+                self._stop_reason = "escape" if event.name == "escape" else "stop_key"
                 raise Voided("escape")
         elif event.kind == "close":
             raise Stopped("closed")
         elif event.kind in ("focus_lost", "unplugged"):
             raise Voided(event.kind)
+
+    def _loops(self) -> bool:
+        return self.looping is not None and self._under_pictures
 
     def drain(self) -> list[InputEvent]:
         """Return all pending events, without waiting."""
@@ -186,4 +194,4 @@ class PageLoop:
         shown_s = self.show(dialog.page)
         self.hardware.expect(GO_ON)
         if self.answer(dialog, shown_s, timed=True).value == "yes":
-            raise Stopped("escape")
+            raise Stopped(self._stop_reason)

@@ -65,6 +65,8 @@ class Performing:
 class DesktopStage(SessionStage):
     """Shows trials on ``Hardware``, and collects the running trial's keys and frame logs."""
 
+    saves_answers = True
+
     def __init__(self, hardware: Hardware, definition: Definition, pilot: bool = False) -> None:
         self.hardware = hardware
         self.pages = PageLoop(hardware, definition)
@@ -137,9 +139,12 @@ class DesktopStage(SessionStage):
         finally:
             self.pages.keys[:], self.accept_s, self.pages.typing = keys, accept_s, False
         if not log.presentation.finished:
-            log.end_s = None
+            log.end_s, self.pages.moving = None, True
             gc.disable()
         return True
+
+    def only_watched(self) -> bool:
+        return not any(log.presentation.uses for log in self.logs)
 
     def loops(self) -> int:
         return self.pages.looping.loops if self.pages.looping else 0
@@ -159,6 +164,7 @@ class DesktopStage(SessionStage):
         loop: bool = False,
     ) -> None:
         blank_s = self._show(Page())
+        self.pages.moving = True
         lens = self.hardware.lens(len(recipes), raised=loop)
         logs = [FrameLog(Presentation(recipe, lens)) for recipe in recipes]
         shown = [log.presentation for log in logs]
@@ -185,6 +191,7 @@ class DesktopStage(SessionStage):
 
     def _show(self, page: Page) -> float:
         """Show a page, which ends any motion."""
+        self.pages.moving = False
         flip_s = self.pages.show(page)
         for number, log in enumerate(self.logs, 1):
             if log.end_s is None:
@@ -228,6 +235,7 @@ class DesktopStage(SessionStage):
             [t_s - log.onset_s for t_s in times],
             None if log.event_s is None else log.event_s - log.onset_s,
             closed_s - log.onset_s,
+            [t_s - log.onset_s for t_s in log.later_s],
         )
 
     def tell(self, text: str, title: str = "") -> None:
@@ -237,6 +245,7 @@ class DesktopStage(SessionStage):
             self.pages.keys[:] = [event for event in self.pages.keys if event.name == "space"]
 
     def _end_motion(self) -> None:
+        self.pages.moving = False
         if any(log.end_s is None for log in self.logs):
             self._show(Page())
 

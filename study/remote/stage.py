@@ -31,18 +31,23 @@ class Link(Protocol):
 class RemoteStage(SessionStage):
     """Sends pages and questions as messages. A subclass shows the motion."""
 
+    saves_answers = True
+
     def __init__(self, link: Link, strings: Strings, pilot: bool) -> None:
         self.link, self.strings, self.pilot = link, strings, pilot
         self.input = "keyboard"
         """The device that gave the latest answer."""
         self._banner, self._progress = "", 0.0
         self._sent = 0
-        self._unsaved: tuple[AnyItem, Answer] | None = None
+        self.in_trial = False
 
     def enter(self, situation: Situation, progress: float, part: Part | None = None) -> None:
         super().enter(situation, progress, part)
         self._banner = banner(self.strings, self.pilot, part)
-        self._progress, self._sent, self._unsaved = progress, 0, None
+        self._progress, self._sent, self.in_trial = progress, 0, part is not None
+
+    def pass_over(self) -> None:
+        self._sent += 1
 
     def dressed(self, prompt: Prompt, ahead: int = 0) -> Prompt:
         """Add what every prompt has. ``ahead`` is how many others will be sent before it.
@@ -50,7 +55,7 @@ class RemoteStage(SessionStage):
         An ID follows from the journal, so a restarted server knows an answer to an old prompt.
         """
         position, trial = self.position, None
-        if started := position.unfinished:
+        if self.in_trial and (started := position.unfinished):
             trial = f"{started['step']}.{started['attempt']}"
             name = f"{trial}.{self._sent + ahead}"
         else:
@@ -68,10 +73,6 @@ class RemoteStage(SessionStage):
             elif not self.may_interrupt(message):
                 raise Refused("invalid", f"`{message.type}` is no reply to a `{prompt['type']}`")
 
-        # The next prompt acknowledges an answer, so one that is not in a trial's line yet is saved.
-        if self._unsaved and self.on_answer:
-            self.on_answer(*self._unsaved)
-        self._unsaved = None
         message = self.link.exchange(self.dressed(prompt), fits)
         self._sent += 1
         if not isinstance(message, wanted):
@@ -95,9 +96,7 @@ class RemoteStage(SessionStage):
         reply = self.send(prompt, AnswerMessage, lambda m: messages.value_of(item, m.value))
         self.input = reply.input
         value = messages.value_of(item, reply.value)
-        answer = Answer(value, reply.rt_s, reply.confirm_s, reply.changes)
-        self._unsaved = item, answer
-        return answer, reply
+        return Answer(value, reply.rt_s, reply.confirm_s, reply.changes), reply
 
     def ask(self, item: AnyItem, *, title: str = "", timed: bool = True) -> Answer:
         return self.answer(item, self.question(item, title, timed))[0]

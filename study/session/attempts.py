@@ -1,6 +1,6 @@
 """Run one attempt at a trial, and record it as a ``trial`` or a ``void`` event."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -11,11 +11,14 @@ from camstudy.protocols.items import AnyItem, item_columns
 from camstudy.protocols.schedule import Trial
 from camstudy.study.session.attention import marked, right_answers
 from camstudy.study.session.context import SessionContext
+from camstudy.study.session.resuming import ResumingStage
 from camstudy.study.session.stage import Pauses, Stopped, Voided
 from camstudy.study.session.staircases import position
 from camstudy.study.stage import Answer
 from camstudy.study.task import TrialResult
 from camstudy.study.tasks._answers import ITEMS_COLUMNS, items_result
+
+_ENDS_ANY_ATTEMPT = ("stop_key", "sickness", "restarted")
 
 
 def void(session: SessionContext, attempt: Mapping[str, Any], reason: str) -> None:
@@ -44,7 +47,7 @@ class Attempt:
         self.setup = session.study.setup(trial, self.levels)
         self.task = self.setup.task
         self.answers: list[tuple[AnyItem, Answer]] = []
-        """The task's untimed answers so far."""
+        """The task's answers that this sitting has saved."""
         self.series: dict[str, list[Any]] = {}
         """By item: the answers given during the motion."""
         check = self.part.checks[trial.check - 1] if trial.check else None
@@ -52,6 +55,12 @@ class Attempt:
         self.number = session.progress.attempts[index] + (not session.progress.unfinished)
         names = (index, trial.part, trial.block, trial.trial, self.number)
         self.which = dict(zip(events.ATTEMPT, names, strict=True))
+        self.frames: dict[int, str | None] = {}
+        """By the number of a presentation: its file, once that is written."""
+        self.shown = session.progress.resumable()
+        """What was shown before a stop, if the attempt goes on after one."""
+        items = events.ItemEvent.among(session.progress.so_far) if self.shown else []
+        self.task_stage = ResumingStage(self.stage, self.shown, items, self._go_on)
 
     def run(self) -> None:
         """Run the attempt, record it, and give any feedback or break."""
@@ -62,14 +71,20 @@ class Attempt:
         try:
             result = self._answer()
         except Voided as interruption:
-            void(session, self._account(), interruption.reason)
-            self.stage.tell(strings.voided, strings.paused)
+            if self._outlasts(interruption.reason):
+                self.stage.tell(strings.shown_again, strings.paused)
+            else:
+                void(session, self._account(), interruption.reason)
+                self.stage.tell(strings.voided, strings.paused)
             return
         except BaseException as error:
+            if self._outlasts(error.reason if isinstance(error, Stopped) else "interrupted"):
+                raise
             with suppress(Exception):  # If this fails, resuming voids the attempt.
                 reason = "stopped" if isinstance(error, Stopped) else "interrupted"
                 void(session, self._account(), reason)
             raise
+        resumed = len(events.SittingEvent.among(session.progress.so_far))
         with self.stage.undisturbed():
             session.record(
                 events.TrialEvent,
@@ -78,6 +93,7 @@ class Attempt:
                 order=session.progress.counted[self.trial.part] + 1,
                 exposure=session.progress.exposure(self.trial),
                 result=result,
+                **({"resumed": resumed} if resumed else {}),
                 **self._account(),
             )
         if session.progress.unwell:
@@ -88,19 +104,25 @@ class Attempt:
             session.record(events.RestEvent, step=self.index)
             self.stage.rest(strings.break_text)
 
+    def _outlasts(self, reason: str) -> bool:
+        """Whether the attempt is only paused by an interruption, and keeps its answers."""
+        spoilt = self.task_stage.voidable or reason in _ENDS_ANY_ATTEMPT
+        return not spoilt and self.session.progress.resumable() is not None
+
     def _answer(self) -> TrialResult:
         study, during = self.session.study, self.setup.during
         self.stage.on_answer = self._keep
         self.stage.pauses = Pauses(during, self._ask_during) if during else None
         try:
-            result = self.task.run(self.stage, study.recipes(self.trial, self.levels))
+            result = self.task.run(self.task_stage, study.recipes(self.trial, self.levels))
             result = marked(study.checked_result(self.task, result), self.right)
             if self.part.adjusted:
                 self.levels = self.levels | {self.part.adjusted: result.get("response")}
         except _Unwell:
             # The trial counts, with what was answered up to here.
-            own = item_columns([item for item, _ in self.answers])
-            kept = items_result(self.stage, self.answers)
+            answers = [*self.task_stage.recalled, *self.answers]
+            own = item_columns([item for item, _ in answers])
+            kept = items_result(self.task_stage, answers)
             shared = self.task.columns.get("response") == ITEMS_COLUMNS["response"]
             result = {
                 k: v for k, v in kept.items() if k in self.task.columns and (shared or k in own)
@@ -125,9 +147,19 @@ class Attempt:
             self._save(item, answer, t_s=t_s, rt_s=answer.rt_s)
         stage.situation, stage.on_answer = usual, self._keep
 
+    def _go_on(self, item: AnyItem, answer: Answer, resumable: bool) -> None:
+        """Save an answer that does not end the trial, and with the first, what led up to it."""
+        known = events.TrialShownEvent.among(self.session.progress.so_far)
+        if resumable and not known and not self.setup.during:
+            early = self.stage.early_presses()
+            shown = {**self.which, **self._shown(), "early_presses": early}
+            self.session.record(events.TrialShownEvent, **shown)
+        if not (self.answers and self.answers[-1][1] is answer):
+            self._keep(item, answer)
+
     def _keep(self, item: AnyItem, answer: Answer) -> None:
         self.answers.append((item, answer))
-        self._save(item, answer)
+        self._save(item, answer, **answer._asdict(), loops=self.task_stage.loops())
 
     def _save(self, item: AnyItem, answer: Answer, **fields: Any) -> None:
         fields |= {"item": item.id, "type": item.type, "value": answer.value}
@@ -135,9 +167,27 @@ class Attempt:
         if self.session.progress.unwell:
             raise _Unwell
 
+    def _shown(self) -> dict[str, Any]:
+        """The input, keys and presentations. What was shown twice counts by its first showing."""
+        first = [dict(one) for one in self.shown["presentations"]] if self.shown else []
+
+        def write(number: int, columns: Mapping[str, Sequence[Any]]) -> str | None:
+            if number > len(first) and number not in self.frames:
+                name = f"{self.index:05d}-{self.number}-{number}"
+                self.frames[number] = self.session.journal.write_frames(name, columns)
+            return self.frames.get(number)
+
+        shown = self.stage.trial_record(write)
+        if self.shown:
+            onsets_s = {one["onset_s"] for one in shown["presentations"]}
+            # After the server's restart, a page sends the first showing again with all its keys.
+            if not any(one["onset_s"] in onsets_s for one in first):
+                shown["keys"] = self.shown["keys"]
+            shown["presentations"][: len(first)] = first
+        return shown
+
     def _account(self) -> dict[str, Any]:
-        name, write = f"{self.index:05d}-{self.number}", self.session.journal.write_frames
-        shown = self.stage.trial_record(lambda n, columns: write(f"{name}-{n}", columns))
+        shown = self._shown()
         roles = self.task.levels_shown() or (() if self.part.compared else self.setup.roles)
         for role, presentation in zip(roles, shown["presentations"], strict=False):
             if role:

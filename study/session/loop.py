@@ -15,7 +15,7 @@ from camstudy.protocols.steps import Instructions
 from camstudy.study.session.attempts import Attempt, void
 from camstudy.study.session.context import SessionContext, SessionRecord
 from camstudy.study.session.interludes import run_interlude, worded
-from camstudy.study.session.sickness import check_sickness, close_for_sickness
+from camstudy.study.session.sickness import check_sickness, close_for_sickness, record_stop
 from camstudy.study.session.stage import SessionStage, Stopped
 from camstudy.study.session.staircases import start_staircase
 from camstudy.study.study import Study
@@ -40,7 +40,7 @@ def run_session(study: Study, journal: SessionRecord, stage: SessionStage) -> st
         if stop.reason == "sickness":
             close_for_sickness(session)
         else:
-            session.record(events.StoppedEvent, reason=stop.reason)
+            record_stop(session, stop.reason)
         farewells = {"refused": session.strings.refused, "escape": "", "closed": ""}
         farewells["screened_out"] = session.strings.screened_out
         if text := farewells.get(stop.reason, session.strings.stopped):
@@ -79,7 +79,7 @@ def _pick_up(session: SessionContext) -> None:
     if session.stage.unbroken:
         _take_slot(session)
         return
-    if started := session.progress.unfinished:
+    if (started := session.progress.unfinished) and not session.progress.resumable():
         attempt = {key: started[key] for key in events.ATTEMPT}
         void(session, attempt | {"keys": [], "presentations": []}, "interrupted")
     _take_slot(session)
@@ -90,6 +90,8 @@ def _pick_up(session: SessionContext) -> None:
         for reminder in progress.reminders():
             if isinstance(step := worded(session, reminder), Instructions):
                 session.stage.tell(step.instructions, step.title)
+        if progress.unfinished:
+            session.stage.tell(session.strings.shown_again)
 
 
 def _take_slot(session: SessionContext) -> None:

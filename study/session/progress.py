@@ -35,6 +35,8 @@ class Progress:
         """Those of ``answered`` that have a right answer, and got another."""
         self.unfinished: Mapping[str, Any] | None = None
         """The ``trial_started`` event of an attempt that has not ended."""
+        self.so_far: list[Mapping[str, Any]] = []
+        """The events since that one."""
         self.unrated: Trial | None = None
         """The latest trial, if no sickness rating has followed it."""
         self.unwell = False
@@ -49,11 +51,13 @@ class Progress:
         kind, index = events.TYPES.get(event["event"]), event.get("step", -1)
         if scale := self.protocol.definition.safety.sickness:
             self.unwell |= scale.reached(_rating(event, scale.item))
+        if self.unfinished:
+            self.so_far.append(event)
         if kind is events.TrialStartedEvent:
             self.attempts[index] += 1
-            self.unfinished = event
+            self.unfinished, self.so_far = event, []
         elif kind in _ATTEMPT_ENDS and isinstance(trial := self.steps[index], Trial):
-            self.unfinished = None
+            self.unfinished, self.so_far = None, []
             self.exposures[_condition(trial)] += event.get("seen", True)
             if kind is events.TrialEvent:
                 self._count(trial, event)
@@ -76,6 +80,12 @@ class Progress:
             self.consents_left -= kind is events.ConsentEvent
         elif kind is events.DesignEvent:
             self.placed = True
+
+    def resumable(self) -> Mapping[str, Any] | None:
+        """The ``trial_shown`` event of the unfinished attempt, if that can go on after a stop."""
+        shown = events.TrialShownEvent.among(self.so_far)
+        answered = events.ItemEvent.among(self.so_far)
+        return shown[0] if shown and answered and not self.unwell else None
 
     def exposure(self, trial: Trial) -> int:
         """Count the showings of a trial's condition, including its next attempt."""

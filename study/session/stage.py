@@ -38,8 +38,10 @@ class SessionStage(Stage):
     on without a greeting, and finishes a trial that was under way instead of voiding it."""
     markers: Markers | None = None
     """Where events and poses go, if the protocol has `markers`."""
+    saves_answers = False
+    """Whether each answer within a trial is saved before the trial goes on."""
     on_answer: Callable[[AnyItem, Answer], None] | None = None
-    """Called with each untimed answer as soon as it is confirmed."""
+    """A stage may call this to have an answer saved at once, even a trial's last."""
     pauses: Pauses | None = None
     """The questions for which the running trial's motion stops."""
 
@@ -53,6 +55,14 @@ class SessionStage(Stage):
     @abstractmethod
     def trial_record(self, write: WriteFrames) -> dict[str, Any]:
         """The trial's presentations and keys, as the journal has them."""
+
+    def only_watched(self) -> bool:
+        """Whether the trial's motion would be the same if it were shown again."""
+        return False
+
+    def pass_over(self) -> None:
+        """Note that a question of the trial is not asked, because its answer is on record."""
+        return
 
     def undisturbed(self) -> AbstractContextManager[None]:
         """Return a context in which an interruption waits until an answer has been saved."""

@@ -15,9 +15,9 @@ from camstudy.participants.intake import Intake, OnlineRecorder, StudyFull
 from camstudy.participants.sessions import Session
 from camstudy.study.remote.messages import Message, Prompt, Refused
 from camstudy.study.session.loop import record_sitting, run_session
-from camstudy.study.session.stage import Stopped
+from camstudy.study.session.stage import Stopped, Voided
 from camstudy.study.web.media.library import MediaLibrary
-from camstudy.study.web.messages import BrowserDevice, ErrorMessage
+from camstudy.study.web.messages import BrowserDevice, BrowserStop, ErrorMessage
 from camstudy.study.web.stage import WebStage
 
 SILENCE_S = 120.0
@@ -63,7 +63,7 @@ class _Record:
             raise self._failed(error) from None
 
     def append(self, event: str, **fields: Any) -> None:
-        if self.closed or self._has(event, fields):
+        if self.closed:
             return
         try:
             self._recorder.append(event, **fields)
@@ -77,12 +77,6 @@ class _Record:
         if (stored := self._recorder.write_frames(name, columns)) is None:
             raise self._failed(UserError(self._recorder.notes.pop()))
         return stored
-
-    def _has(self, event: str, fields: Mapping[str, Any]) -> bool:
-        """Whether this is an answer within a trial that was saved before a restart."""
-        if event != events.ItemEvent.name:
-            return False
-        return any(fields.items() <= saved.items() for saved in events.ItemEvent.among(self.events))
 
     def _failed(self, error: Exception) -> _Released:
         self.closed = True
@@ -122,6 +116,10 @@ class LiveSession:
         """Set by a ping, so that a page which is open but quiet keeps its thread."""
         self.refusal = ""
         """If set before ``start``, the reason for which the session is stopped at once."""
+        self.arrival: dict[str, Any] = {}
+        """If set before ``start``, more fields for the `sitting` event."""
+        self._reloaded = bool(device and backlog)
+        """Whether the backlog is that of a page which has since been closed."""
 
     def start(self) -> None:
         """Start the thread."""
@@ -138,18 +136,20 @@ class LiveSession:
     def exchange(self, prompt: Prompt, check: Callable[[Message], None]) -> Message:
         """Send a prompt, and return the first reply that fits it."""
         self.prompt = prompt
-        while self._backlog:
-            if (early := self._backlog.popleft()).id == prompt["id"]:
-                with suppress(Refused):
-                    check(early)
-                    self._accepted = early.id
-                    return early
+        if early := self._from_backlog(prompt, check):
+            return early
+        reloaded, self._reloaded = self._reloaded, False
+        if reloaded and prompt["type"] == "question" and prompt["trial"]:
+            raise Voided("interrupted")  # The new page has not shown what this asks about.
         self._reply(prompt)
         while True:
             message = self._receive()
             try:
                 if isinstance(message, ErrorMessage):
                     self._log(message)
+                elif isinstance(message, BrowserStop):
+                    self._backlog.append(message)
+                    return self.exchange(prompt, check)
                 elif message.id == prompt["id"]:
                     check(message)
                     self._accepted = message.id
@@ -159,6 +159,18 @@ class LiveSession:
                 self._reply(prompt)
             except Refused as refusal:
                 self._reply(StaleMessage(refusal.code, str(refusal), prompt))
+
+    def _from_backlog(self, prompt: Prompt, check: Callable[[Message], None]) -> Message | None:
+        while self._backlog:
+            early = self._backlog.popleft()
+            if isinstance(early, BrowserStop) and early.unsent:
+                self._backlog += [*early.unsent, early.model_copy(update={"unsent": []})]
+            elif early.id == prompt["id"] or isinstance(early, BrowserStop):
+                with suppress(Refused):
+                    check(early)
+                    self._accepted = early.id
+                    return early
+        return None
 
     def _receive(self) -> Message | ErrorMessage:
         while True:
@@ -191,8 +203,9 @@ class LiveSession:
     def _run(self) -> None:
         busy = Refused("busy", "The server cannot save just now. Your answer is kept.")
         outcome: Refused | None = None
+        snapshot = self._library.study.snapshot
         try:
-            with self._intake.open(self._session) as recorder:
+            with self._intake.open(self._session, snapshot, self.arrival) as recorder:
                 outcome = self._sit(recorder, busy)
         except (UserError, OSError) as error:
             self._warn(f"{self._session.participant}: {error}")

@@ -13,11 +13,12 @@ from camstudy.protocols.parts import Part
 from camstudy.stimuli.presentation import Recipe
 from camstudy.study.remote.messages import KeyPress, Message, Prompt, Refused
 from camstudy.study.remote.stage import Link, RemoteStage, not_before
-from camstudy.study.session.stage import Voided, WriteFrames
+from camstudy.study.session.stage import Stopped, Voided, WriteFrames
 from camstudy.study.stage import Answer, Presses
 from camstudy.study.web.media.library import Media, MediaLibrary
 from camstudy.study.web.messages import (
     BrowserAnswer,
+    BrowserStop,
     ClipTiming,
     PlayedMessage,
     VoidMessage,
@@ -28,6 +29,8 @@ TRIALS_AHEAD = 3
 """How many trials' clips a page is asked to hold, the running one included."""
 SLACK_S = 0.1
 """How much sooner than its length a clip may be reported: its last frame is not waited out."""
+LIMIT_FAILURES = 5
+"""After this many clips in a row have stalled or failed, the browser counts as unsuitable."""
 
 
 class WebStage(RemoteStage):
@@ -38,6 +41,7 @@ class WebStage(RemoteStage):
         self.library = library
         self._ahead: dict[object, list[Media]] = {}
         """The clips of the coming trials. Finding them runs the task, so it is done only once."""
+        self._failures = 0
         self._start_trial(0.0)
 
     def _start_trial(self, fixation_s: float) -> None:
@@ -81,14 +85,24 @@ class WebStage(RemoteStage):
         return super().question(item, title, timed) | more
 
     def may_interrupt(self, message: Message) -> bool:
-        voids = isinstance(message, VoidMessage) and self.position.unfinished is not None
-        return voids or super().may_interrupt(message)
+        voids = isinstance(message, VoidMessage) and self.in_trial and self.position.unfinished
+        return bool(voids) or isinstance(message, BrowserStop)
 
     def interruption(self, message: Any) -> Exception:
         self._note(message)
         if isinstance(message, VoidMessage):
+            self._failures += message.reason in ("stalled", "media_error")
             return Voided(message.reason)
         return super().interruption(message)
+
+    def tell(self, text: str, title: str = "") -> None:
+        # A page follows every interruption, and by then its cause is on record.
+        if self._failures >= LIMIT_FAILURES:
+            raise Stopped("unsuitable_device")
+        super().tell(text, title)
+
+    def only_watched(self) -> bool:
+        return True
 
     def present(
         self,
@@ -108,6 +122,7 @@ class WebStage(RemoteStage):
             for media, group in zip(self._playing, groups, strict=True)
         ]
         self._looping = clips[0] if loop and side_by_side else None
+        # Whether the question is timed, the page learns from the reply to `played`.
         following = self.dressed(self.question(then, "", True), ahead=1) if then else None
         self._play({"clips": clips, "hint": hint, "listen": None, "then": following}, 0.0)
 
@@ -135,6 +150,7 @@ class WebStage(RemoteStage):
         prompt = {"type": "play", "fixation_s": self._fixation_s, **prompt}
         played = self.send(prompt, PlayedMessage, check)
         self._note(played)
+        self._failures = 0
         return played
 
     def _note(self, message: WatchedMessage) -> None:
@@ -174,5 +190,6 @@ class WebStage(RemoteStage):
     def trial_record(self, write: WriteFrames) -> dict[str, Any]:
         presentations: list[dict[str, Any]] = []
         for media, timing in self._shown:
-            presentations += media.records(write, len(presentations) + 1, **timing.model_dump())
+            played = timing.model_dump(exclude_none=True)
+            presentations += media.records(write, len(presentations) + 1, **played)
         return {"input": self.input, "keys": self._keys, "presentations": presentations}

@@ -202,8 +202,7 @@ def judge(said, tables, session):
     last, settled = {}, set()
     for what, *answer in (words for words in said if words[1:]):
         question, value = tuple(answer[:3]), answer[3]
-        # A rating trial that was cut off between its items is shown again, and rated again.
-        if what == "entered" and question in settled and question[0] != "judge":
+        if what == "entered" and question in settled:
             yield f"{question} was asked again after its answer was confirmed"
         if what == "confirmed" and question[0] != "pick" and kept[value] != 1:
             yield f"the confirmed answer {value} is in the journal {kept[value]} times"

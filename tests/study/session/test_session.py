@@ -100,8 +100,7 @@ def test_ratings_survive_an_interruption(tmp_path):
     }
     sat = sitting(path, answers=answers)
     assert [trial["result"]["a"] for trial in sat.of("trial")] == [2]
-    assert [void["reason"] for void in sat.of("void")] == ["stopped"]
-    assert sat.of("item")[-1]["value"] == 5
+    assert (sat.of("void"), sat.of("item")[-1]["value"]) == ([], 5)
 
 
 def test_refusing_takes_no_slot_and_asks_nothing(tmp_path):

@@ -73,7 +73,7 @@ def test_the_motion_stands_still_for_questions_and_their_answers_are_columns(tmp
 )
 def test_at_the_limit_the_motion_ends_and_the_rest_is_up_to_them(tmp_path, offer, answered):
     path = write_protocol(tmp_path, FLOW, HEAD)
-    sat = sitting(path, answers=SICK | offer)
+    sat = sitting(path, answers=SICK | offer, on_quit="2")
     (trial,) = sat.of("trial")
     (shown,) = trial["presentations"]
     assert (sat.ending, shown["n_frames"]) == ("sickness", 121)
