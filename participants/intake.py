@@ -1,38 +1,55 @@
 """Opening sessions and dealing slots for a server, without reading every journal each time."""
 
+import os
 import threading
 import time
-from collections.abc import Iterator
-from contextlib import contextmanager, suppress
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from camstudy.core.errors import UserError
+from camstudy.core.files import MEGABYTE
 from camstudy.participants import admission, events, slots
-from camstudy.participants.folder import WORKING, DataFolder
+from camstudy.participants.folder import DataFolder
 from camstudy.participants.frames import encode_frames
-from camstudy.participants.journal import add_events, now
+from camstudy.participants.online_recorder import OnlineRecorder as OnlineRecorder
+from camstudy.participants.online_recorder import record_lapse
+from camstudy.participants.presence import Presence
 from camstudy.participants.recorder import Recorder
-from camstudy.participants.recruits import Recruits
-from camstudy.participants.reserve import Reserve
-from camstudy.participants.sessions import Kind, Session, read_session, take_in
+from camstudy.participants.recruits import Recruits, is_pilot
+from camstudy.participants.sessions import Kind, Session, read_session
 from camstudy.participants.strays import DECISIONS, JOURNAL, MARKER
 from camstudy.participants.versions import store_version
 from camstudy.protocols.snapshot import Snapshot
+
+LIMIT_VOIDS = 500
+LIMIT_JOURNAL_MB = 20
+"""A session ends when it has so many voided trials, or when its journal is this large."""
+
+_KINDS: tuple[Kind, ...] = ("real", "pilot")
 
 
 class StudyFull(Exception):
     """No slot is free."""
 
 
-@dataclass
-class SlotHold:
-    """A session's claim on a slot."""
-
-    slot: int
-    heard_s: float | None
-    """When its browser was last heard, by ``time.time``. None if the claim cannot lapse."""
+@contextmanager
+def only_server(path: Path, study: str) -> Iterator[None]:
+    """Keep other servers from a data folder: each would deal the slots by what it alone knows."""
+    folder = DataFolder.create(path, study)
+    folder.check_original()
+    with ExitStack() as held:
+        try:
+            held.enter_context(folder.holding(".server"))  # No ID begins with a dot.
+        except UserError:
+            raise UserError(
+                "another `camstudy serve` is running on this data folder",
+                place=str(path),
+                remedy="Stop that one first. For a trial run beside it, use the dashboard's "
+                "preview. A second server needs a station and a data folder of its own.",
+            ) from None
+        yield
 
 
 class Intake:
@@ -46,15 +63,26 @@ class Intake:
         protocol, self.snapshot = snapshot.protocol, snapshot
         self.folder = folder = DataFolder.create(path, protocol.name)
         self.hold_s = 60 * protocol.definition.online.hold_min
+        self._reading = threading.RLock()
+        """Held while the folder is read. Take it before the folder's lock, and that before ours."""
         self._lock = threading.RLock()
         self._pilots = self._changes = 0
-        self._holds: dict[str, SlotHold] = {}
         self._summaries: dict[str, Session] = {}
         self._stamps: dict[str, object] = {}
-        self._open: set[str] = set()
+        self._holders: dict[str, Session] = {}
+        """The sessions that hold a slot, and may yet give it up."""
+        self._filled: set[int | None] = set()
+        self._presences: dict[str, Presence] = {}
+        self._open: dict[str, OnlineRecorder | None] = {}
+        self._overgrown: set[str] = set()
+        self._gone: set[Path] = set()
+        """The journals that were there, and then were not."""
+        self._homes: set[Path] = set()
+        """The folders in ``sessions`` that are known to have existed."""
         self.recruits = Recruits(folder.path)
+        kind: Kind = "pilot" if pilot else "real"
         with folder.locked():
-            self.notes = admission.check_frozen(folder, snapshot, "pilot" if pilot else "real")
+            self.notes = admission.check_frozen(folder, snapshot, kind)
             """Warnings for the experimenter."""
             self.station = (
                 slots.check_station(protocol, station)
@@ -62,191 +90,238 @@ class Intake:
                 else slots.settle_station(folder, protocol, station)
             )
             store_version(folder.protocols, snapshot)
+            folder.note_served(snapshot.hash, kind)
             self.slots = slots.free_slots(protocol, [], self.station)
             """The slots that this server deals."""
-            sessions = self._read()
+            self._read(folder.changes())
+        sessions = [session for session in self.sessions() if session.kind == "real"]
         self.notes += admission.mixed_versions(folder, sessions, snapshot.hash)
         self.notes += slots.displaced(protocol, sessions)
-        if left := [s for s in sessions if _may_return(s) and s.protocol != snapshot.hash]:
-            self.notes.append(
-                f"{len(left)} unfinished sessions began with another version of the protocol, and "
-                f"cannot go on with this one. Theirs is {folder.version(left[0].protocol).path}"
-            )
         encode_frames({"t_s": [0.0]})  # Loads its libraries, so that no answer waits for them.
+        self.serving_since_s = time.time()
+        """Nobody is overdue for the time before this, when they could not be heard."""
 
-    def session(self, code: str, kind: Kind) -> Session:
-        """Read one session. It is blank if it has not begun."""
-        return read_session(self.folder.path / "sessions" / kind / code, kind)
+    def summary(self, code: str) -> Session | None:
+        """What is known of a session without waiting for the disk. None if it has not begun."""
+        return self._summaries.get(code)
 
-    @contextmanager
-    def open(self, session: Session) -> Iterator["OnlineRecorder"]:
-        """Begin a session or go on with it, and keep other commands from it meanwhile."""
-        with self.folder.holding(code := session.participant):
-            if (session.path / MARKER).exists():
-                raise UserError(f"`{code}` has just withdrawn")
-            self._open.add(code)
-            self._summaries[code] = session
-            try:
-                yield OnlineRecorder(self, session)
-            finally:
-                try:
-                    if session.progress != "unfinished":
-                        self._settle(self.session(code, session.kind))
-                finally:
-                    self._open.discard(code)
+    def announce(self, session: Session) -> None:
+        """Give a session that is about to begin its summary."""
+        self._summaries.setdefault(session.participant, session)
+
+    def session(self, code: str) -> Session:
+        """Read one session. It is blank if it has not begun. Raises an error if it was moved."""
+        kind: Kind = "pilot" if is_pilot(code) else "real"
+        home, known = self.folder.path / "sessions" / kind, self._summaries.get(code)
+        session = read_session(home / code, kind)
+        if session.progress != "withdrawn" and not session.header and not session.damage:
+            if known and known.header:
+                self._gone.add(session.path / JOURNAL)
+                raise gone(session.path)
+            if home in self._homes and not home.is_dir():
+                raise gone(home)
+        return session
 
     def sessions(self) -> list[Session]:
         """Summarise the real and pilot sessions as they stand."""
-        with self._lock:
-            self._catch_up()
-            return [s for s in list(self._summaries.values()) if s.header or not s.blank]
+        self.catch_up()
+        return [s for s in list(self._summaries.values()) if s.header or not s.blank]
 
-    def count_slots(self) -> dict[str, int]:
-        """Count this server's slots. One whose holder has been silent for too long is free."""
-        with self._lock:
-            free = sum(1 for _ in self._open_slots())
-            finished = len(self._filled.intersection(self.slots))
-        held = len(self.slots) - free - finished
-        return {"planned": len(self.slots), "finished": finished, "held": held, "free": free}
+    def missing(self) -> bool:
+        """Whether sessions have been moved out of the data folder while it was being served."""
+        self._gone -= {p for p in list(self._gone) if p.exists() or p.with_name(MARKER).exists()}
+        return bool(self._gone) or not all(map(Path.is_dir, list(self._homes)))
 
-    def heard(self, code: str) -> None:
-        """Note a sign of life, which keeps a session's slot for it."""
-        if (hold := self._holds.get(code)) and hold.heard_s is not None:
-            hold.heard_s = time.time()
+    def presence(self, session: Session) -> Presence:
+        """What has been heard of a session's page. At first, that is what its journal says."""
+        if (code := session.participant) not in self._presences:
+            presence = Presence()
+            with suppress(OSError):
+                presence.due_s = (session.path / JOURNAL).stat().st_mtime
+            if session.stop:
+                presence.closed_s = presence.due_s
+            self._presences.setdefault(code, presence)
+        return self._presences[code]
+
+    def is_past_limit(self, session: Session) -> bool:
+        """Whether a session has written more than any person would."""
+        recorder = self._open.get(code := session.participant)
+        if recorder and recorder.size_bytes >= LIMIT_JOURNAL_MB * MEGABYTE:
+            self._overgrown.add(code)
+        return code in self._overgrown or session.quality.voids >= LIMIT_VOIDS
+
+    @contextmanager
+    def open(
+        self, session: Session, snapshot: Snapshot, arrival: Mapping[str, Any]
+    ) -> Iterator[OnlineRecorder]:
+        """Begin a session or go on with it, and keep other commands from it meanwhile.
+
+        ``snapshot`` is the version that it runs, and ``arrival`` joins its ``sitting`` event.
+        """
+        with self.folder.holding(code := session.participant):
+            if (session.path / MARKER).exists():
+                raise UserError(f"`{code}` has just withdrawn")
+            with self._lock:
+                # Its slot may have gone to a newcomer since it was read.
+                session.lapsed |= self._summaries.get(code, session).lapsed
+                self._open[code] = None
+                self._keep(session)
+            try:
+                self._open[code] = recorder = OnlineRecorder(
+                    self.folder, snapshot, session, self.station, self._take_slot, arrival
+                )
+                self._homes.add(session.path.parent)
+                yield recorder
+            finally:
+                self._settle(session)
 
     def _settle(self, session: Session) -> None:
-        """Note how a session ended, with any exclusion by the protocol's rules."""
-        with self._lock:
-            self._open.discard(session.participant)
-            self._summaries[session.participant] = session
-            if session.kind == "real":
-                self._note(session, time.time())
+        """Note how a sitting ended, with any exclusion by the protocol's rules."""
+        self.is_past_limit(session)
+        try:
+            if session.progress != "unfinished":
+                session = self.session(session.participant)
+        finally:
+            with self._lock:
+                del self._open[session.participant]
+                self._keep(session)
 
-    def has_room(self) -> bool:
-        """Whether a newcomer would get a slot now."""
+    def vacancy(self) -> Literal["free", "wait", "full"]:
+        """Whether a newcomer would get a slot now, might get one later, or never will."""
+        self.catch_up()
         with self._lock:
-            self._catch_up()
-            return any(True for _ in self._open_slots())
+            if any(True for _ in self._offers()):
+                return "free"
+            kept = {s.slot for s in self._holders.values() if not s.online} | self._filled
+            return "full" if kept.issuperset(self.slots) else "wait"
 
-    def take_slot(self, recorder: Recorder) -> int:
-        """Record the lowest slot that is free or has lapsed, or raise ``StudyFull``."""
-        with self._lock:
-            if recorder.kind != "real":
+    def _take_slot(self, recorder: Recorder) -> int:
+        """Record the first slot that is on offer, or raise ``StudyFull``."""
+        if recorder.kind != "real":
+            with self._lock:
                 self._pilots += 1
                 slot = self.slots[(self._pilots - 1) % len(self.slots)]
+            recorder.append(events.SlotEvent.name, slot=slot)
+            return slot
+        with self._reading:
+            self.catch_up()
+            with self.folder.locked():
+                if (changes := self.folder.changes()) != self._changes + 1:
+                    self._read(changes)
+                self._changes = changes
+                with self._lock:
+                    offers = (slot for slot, held in self._offers() if all(map(self._lapse, held)))
+                    if not (slot := next(offers, 0)):
+                        raise StudyFull
                 recorder.append(events.SlotEvent.name, slot=slot)
+                with self._lock:
+                    self._keep(self._summaries[recorder.participant])
                 return slot
-            with self.folder.locked():
-                if self.folder.changes() != self._changes + 1:
-                    self._read()
-                self._changes = self.folder.changes()
-                for slot, silent in self._open_slots():
-                    if all(map(self._lapse, silent)):
-                        recorder.append(events.SlotEvent.name, slot=slot)
-                        self._holds[recorder.participant] = SlotHold(slot, time.time())
-                        return slot
-            raise StudyFull
 
-    def _catch_up(self) -> None:
-        if self.folder.changes() != self._changes:
-            with self.folder.locked():
-                self._read()
+    def _offers(self) -> Iterator[tuple[int, list[Session]]]:
+        """Yield each slot that a newcomer may have, with the sessions that still hold it.
 
-    def _read(self) -> list[Session]:
-        """Read what has changed, and return the real sessions. The folder must be locked."""
-        self.recruits.refresh()
-        gone = set(self._summaries) - self._open
-        for kind, path in self.folder.places():
-            gone.discard(code := path.name)
-            if kind == "simulated" or code in self._open:
+        First come those that are free or have been silent for ``hold_min``, lowest first. Then
+        come those whose holder has closed the page or is overdue, the longest gone first.
+        """
+        now_s, held = time.time(), dict[int | None, list[Session]]()
+        for session in self._holders.values():
+            held.setdefault(session.slot, []).append(session)
+        left: list[tuple[float, int]] = []
+        for slot in self.slots:
+            if slot in self._filled or not all(s.online for s in held.get(slot, ())):
                 continue
-            if (stamp := _stamp(path)) != self._stamps.get(code):
-                session, self._stamps[code] = read_session(path, kind), stamp
-                if code not in self._open:
-                    self._summaries[code] = session
-        for code in gone - self._open:
-            del self._summaries[code]
-            self._stamps.pop(code, None)
-        before, self._holds, self._filled = self._holds, {}, set[int]()
-        self._changes = self.folder.changes()
-        sessions = [s for s in list(self._summaries.values()) if s.kind == "real"]
-        for session in sessions:
-            known = before.get(session.participant)
-            if session.holds_slot and session.participant in self._open:
-                # Until it is settled, the rules may yet exclude it.
-                hold = SlotHold(session.slot or 0, time.time())
-                self._holds[session.participant] = hold
-            elif session.holds_slot:
-                written_s = (session.path / JOURNAL).stat().st_mtime
-                self._note(session, (known and known.heard_s) or written_s)
-        return [session for session in sessions if session.header or not session.blank]
-
-    def _note(self, session: Session, heard_s: float) -> None:
-        self._holds.pop(session.participant, None)
-        if session.slot is not None and session.holds_slot:
-            if session.state == "finished":
-                self._filled.add(session.slot)
+            pages = list(map(self.presence, held.get(slot, ())))
+            if all(page.due_s + self.hold_s < now_s for page in pages):
+                yield slot, held.get(slot, [])
             else:
-                lapses_s = heard_s if _may_return(session) else None
-                self._holds[session.participant] = SlotHold(session.slot, lapses_s)
+                left.append((max(page.yields_s(self.serving_since_s) for page in pages), slot))
+        yield from ((slot, held[slot]) for since_s, slot in sorted(left) if since_s < now_s)
 
-    def _open_slots(self) -> Iterator[tuple[int, list[str]]]:
-        """Yield each slot on offer, with the silent sessions that still hold it."""
-        since_s, taken = time.time() - self.hold_s, set(self._filled)
-        silent: dict[int, list[str]] = {}
-        for code, hold in self._holds.items():
-            if hold.heard_s is None or hold.heard_s > since_s:
-                taken.add(hold.slot)
+    def _lapse(self, session: Session) -> bool:
+        """Take a session's slot from it, unless it is just coming back or has just ended."""
+        with suppress(UserError, FileNotFoundError):
+            if recorder := self._open.get(session.participant):
+                recorder.lapse()
             else:
-                silent.setdefault(hold.slot, []).append(code)
-        return ((slot, silent.get(slot, [])) for slot in self.slots if slot not in taken)
+                with self.folder.holding(session.participant):
+                    record_lapse(session)
+            self._keep(session)
+        return session.lapsed
 
-    def _lapse(self, code: str) -> bool:
-        """Record that a silent session's slot is offered again, unless it has just come back."""
-        with suppress(UserError), self.folder.holding(code):
-            event = events.new_event(events.LapsedEvent.name, time=now())
-            add_events(self.folder.path / "sessions" / "real" / code / JOURNAL, [event])
-            del self._holds[code]
-            take_in(self._summaries[code], event)
-            return True
-        return False
+    def catch_up(self) -> None:
+        """Take in what other commands have changed. People who have a slot do not wait for it."""
+        if self.folder.changes() == self._changes:
+            return
+        with self._reading:
+            if self.folder.changes() != self._changes:
+                with self.folder.locked():  # Once we have it, the changes so far are whole.
+                    changes = self.folder.changes()
+                self._read(changes)
 
+    def _read(self, changes: int) -> None:
+        """Read the sessions that differ from their summaries, as of this count of changes."""
+        self.recruits.refresh()
+        before = self._summaries.copy()
+        unseen = set(before)
+        for kind in _KINDS:
+            if not (home := self.folder.path / "sessions" / kind).is_dir():
+                continue
+            self._homes.add(home)
+            for entry in os.scandir(home):
+                if entry.is_dir() and not (code := entry.name).startswith("."):
+                    unseen.discard(code)
+                    if code not in self._open:
+                        self._read_one(entry, kind, before.get(code))
+        with self._lock:
+            for code in unseen - self._open.keys():
+                if before[code].header and code in self.recruits.ids:
+                    self._gone.add(before[code].path / JOURNAL)
+                elif before[code].header or not before[code].blank:
+                    del self._summaries[code]
+                    self._stamps.pop(code, None)
+            self._holders, self._filled = {}, set()
+            for session in list(self._summaries.values()):
+                self._keep(session)
+        self._changes = changes
 
-def _stamp(path: Path) -> object:
-    """Something that changes whenever a session's records do."""
-    stats = (p.stat() for p in (path, path / JOURNAL, path / DECISIONS) if p.exists())
-    return [(stat.st_mtime_ns, stat.st_size) for stat in stats]
+    def _read_one(self, entry: os.DirEntry[str], kind: Kind, known: Session | None) -> None:
+        if (stamp := _stamp(entry.path)) == self._stamps.get(code := entry.name):
+            return
+        # Another command may be at work on it. That counts as a change, so it is read again.
+        with suppress(FileNotFoundError):
+            session = read_session(Path(entry.path), kind)
+            with self._lock:
+                if code not in self._open and self._summaries.get(code) is known:
+                    self._summaries[code], self._stamps[code] = session, stamp
 
-
-def _may_return(session: Session) -> bool:
-    return session.online and session.state == "unfinished"
-
-
-class _NoReserve(Reserve):
-    """Online, a full disk loses nothing: the page keeps an answer until it is acknowledged."""
-
-    def fill(self) -> None:
-        return
-
-
-class OnlineRecorder(Recorder):
-    """Writes the session of a participant in a browser."""
-
-    def __init__(self, intake: Intake, session: Session) -> None:
-        super().__init__(intake.folder, intake.snapshot, session.participant, session.kind)
-        self._intake, self._summary = intake, session
-        self._reserve = _NoReserve(intake.folder.path / WORKING, self.participant)
-        if session.header:
-            self._read_back(session)
+    def _keep(self, session: Session) -> None:
+        """Store a summary, and note its claim on a slot."""
+        self._summaries[code := session.participant] = session
+        self._holders.pop(code, None)
+        if session.kind != "real" or not session.holds_slot:
+            return
+        # While a finished session is open, the rules may yet exclude it.
+        if session.state == "finished" and code not in self._open:
+            self._filled.add(session.slot)
         else:
-            self.station = intake.station
-            self._write_header({"stage": "web"})
+            self._holders[code] = session
 
-    def append(self, event: str, **fields: Any) -> None:
-        super().append(event, **fields)
-        take_in(self._summary, self.events[-1])
 
-    def take_slot(self) -> int:
-        if self.slot is None:
-            self.slot = self._intake.take_slot(self)
-        return self.slot
+def gone(path: Path) -> UserError:
+    """Make the error for a session, or a folder of them, that was moved away."""
+    return UserError(
+        "this folder is gone",
+        place=str(path),
+        remedy="Put it back; people's pages wait meanwhile. If you meant it, restart the server.",
+    )
+
+
+def _stamp(folder: str) -> object:
+    """Something that changes whenever a session's records do."""
+    stamp = []
+    for name in (".", JOURNAL, DECISIONS):
+        with suppress(FileNotFoundError):
+            stat = os.stat(f"{folder}/{name}")
+            stamp.append((stat.st_mtime_ns, stat.st_size))
+    return stamp

@@ -1,5 +1,6 @@
 """Writing one session: its slot, its journal and its frames."""
 
+import errno
 import json
 import secrets
 from collections.abc import Iterator, Mapping, Sequence
@@ -22,9 +23,19 @@ from camstudy.participants.sessions import JOURNAL, Kind, Session, read_session
 from camstudy.participants.versions import store_version
 from camstudy.protocols.snapshot import Snapshot
 
+_REMEDIES: dict[int | None, str] = {
+    errno.ENOENT: "Its folder is gone. Put it back, or reconnect the disk",
+    errno.EMFILE: "Raise the limit on open files, with `ulimit -n`",
+}
+
 
 class Recorder:
-    """Writes one open session. An event is on the disk by the time ``append`` returns."""
+    """Writes one open session. An event is on the disk by the time ``append`` returns.
+
+    Only the header makes the journal. If that is moved away, nothing is written in its place.
+    """
+
+    _GOING_ON = ", then go on with --resume."
 
     def __init__(
         self, folder: DataFolder, snapshot: Snapshot, participant: str, kind: Kind
@@ -54,6 +65,10 @@ class Recorder:
 
     def append(self, event: str, **fields: Any) -> None:
         """Add a declared event to the journal, by its name. If this raises, nothing was written."""
+        self._write(event, fields)
+
+    def _write(self, event: str, fields: Mapping[str, Any]) -> int:
+        """Add an event, and return its size in bytes."""
         line = encode(events.new_event(event, **{"time": now(), **fields}))
         try:
             if event == events.TrialStartedEvent.name and self._reserve.spent and self._durable:
@@ -61,16 +76,17 @@ class Recorder:
             if event == events.FinishedEvent.name or fields.get("analysed"):
                 # Before the line, so that no crash leaves a finished session unjudged.
                 self._reserve.attempt(self._apply_rules, "frames")
-            self._reserve.attempt(
-                lambda: append_line(self.path / JOURNAL, line, sync=self._durable), *SIZES_MB
-            )
+            how = {"sync": self._durable, "create": event == events.SessionEvent.name}
+            self._reserve.attempt(lambda: append_line(self.path / JOURNAL, line, **how), *SIZES_MB)
         except OSError as error:
+            remedy = _REMEDIES.get(error.errno, "Make room on the disk, or reconnect it")
             raise UserError(
                 f"the session cannot be written: {error.strerror}",
                 place=str(self.path),
-                remedy="Make room on the disk, or reconnect it, then go on with --resume.",
+                remedy=remedy + self._GOING_ON,
             ) from None
         self.events.append(json.loads(line))
+        return len(line)
 
     def write_frames(self, name: str, columns: Mapping[str, Sequence[Any]]) -> str | None:
         """Store a presentation's frames and give their path; ``None`` if they could not be kept.
@@ -85,18 +101,27 @@ class Recorder:
             path.write_bytes(content)
             return relative
         try:
+            self._need_journal()
             self._reserve.attempt(lambda: write_atomic(path, content), "frames")
         except OSError as error:
             self.notes.append(f"the frames `{name}` could not be kept: {error.strerror}")
             return None
         return relative
 
+    def _need_journal(self) -> None:
+        """Raise ``FileNotFoundError`` if it is gone, before a write makes its folder anew."""
+        (self.path / JOURNAL).stat()
+
     def _apply_rules(self) -> None:
+        self._need_journal()
         protocol = self._snapshot.protocol
         if protocol.definition.exclusion and (
             reason := apply_rules(read_session(self.path, self.kind), protocol, self.events)
         ):
-            self.notes.append(f"{self.participant} is excluded by the protocol's rules: {reason}")
+            self._note_exclusion(reason)
+
+    def _note_exclusion(self, reason: str) -> None:
+        self.notes.append(f"{self.participant} is excluded by the protocol's rules: {reason}")
 
     def _next_slot(self, sessions: list[Session]) -> int:
         others = [session for session in sessions if session.participant != self.participant]

@@ -1,71 +1,85 @@
-"""Who a request is from, which session it belongs to, and how that session ended."""
+"""Who a request is from, which session it belongs to, and whether it may go on."""
 
 import asyncio
-import hashlib
-import hmac
 import time
 from collections import defaultdict, deque
-from collections.abc import Sequence
-from contextlib import suppress
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager, suppress
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import parse_qsl
+from weakref import WeakValueDictionary
+
+from pydantic import Field
 
 from camstudy.core.files import sync_folder
-from camstudy.core.progress import Warn
+from camstudy.core.progress import Progress, Warn
 from camstudy.participants import exclusion
 from camstudy.participants.intake import Intake
-from camstudy.participants.sessions import Kind, Session
+from camstudy.participants.presence import Presence
+from camstudy.participants.recruits import clean_id, is_pilot, new_code
+from camstudy.participants.sessions import Session
 from camstudy.participants.visits import outcome_of
-from camstudy.protocols.online import Exit
-from camstudy.study.remote.messages import Message, Prompt, Refused
-from camstudy.study.web.live import LiveSession
-from camstudy.study.web.media.library import MediaLibrary
-from camstudy.study.web.messages import BrowserDevice, HelloRequest, MessageRequest
+from camstudy.protocols.protocol import Protocol
+from camstudy.study.remote.messages import Message, PingMessage, Prompt, Refused, Strict
+from camstudy.study.study import Study
+from camstudy.study.web import browsers
+from camstudy.study.web.editions import Editions, ending
+from camstudy.study.web.hosting import Host
+from camstudy.study.web.lobby import Guest, Lobby, waiting
+from camstudy.study.web.messages import HelloRequest, MessageRequest, PresenceMessage
+from camstudy.study.web.pacing import Door, RateLimit
+from camstudy.study.web.tickets import Arrival, Signer, Ticket
 
-LIMIT_LIVE = 2000
-"""The most sessions that run at once. Further people are asked to wait."""
 LIMIT_RECRUITS = 200_000
-LIMIT_SITTINGS = 1000
-"""The most times that one session's page may be loaded."""
+LIMIT_WARNINGS = 50
 PAUSED = "private/paused"
 """An empty file, which is there while recruiting is paused."""
 
+Reply = dict[str, Any]
 
-class RateLimit:
-    """Allows ``burst`` requests at once, and ``per_s`` a second after that."""
 
-    def __init__(self, per_s: float = 30.0, burst: float = 200.0) -> None:
-        self._per_s, self._burst = per_s, burst
-        self._left, self._at_s = burst, time.monotonic()
+class StudyRequest(Strict):
+    """A page is loading. ``query`` is the part of its address from the question mark on."""
 
-    def spend(self) -> None:
-        """Count a request, or refuse it."""
-        before_s, self._at_s = self._at_s, time.monotonic()
-        self._left = min(self._burst, self._left + (self._at_s - before_s) * self._per_s)
-        if self._left < 1:
-            raise Refused("too_fast", "There are too many requests. Please wait a moment.")
-        self._left -= 1
+    query: str = Field(max_length=8000)
+    key: str = Field("", max_length=100)
 
 
 class Reception:
-    """Answers the pages' requests. Use it from one event loop."""
+    """Answers the pages' requests. Make it on the main thread, and use it from one event loop."""
 
     def __init__(
-        self, intake: Intake, library: MediaLibrary, secret: str, pilot: bool, warn: Warn
+        self,
+        study: Study,
+        intake: Intake,
+        secret: str,
+        pilot: bool,
+        trust_plugins: bool,
+        progress: Progress,
+        warn: Warn,
     ) -> None:
-        self.intake, self.library, self.pilot, self._warn = intake, library, pilot, warn
-        self.warnings: deque[str] = deque(maxlen=5)
+        self.intake, self.pilot, self._warn = intake, pilot, warn
+        self.warnings: deque[str] = deque(maxlen=LIMIT_WARNINGS)
         """The latest warnings, for the dashboard."""
-        self.definition = library.study.protocol.definition
-        self.recruits = intake.recruits
-        self.live: dict[str, LiveSession] = {}
-        """The sessions that have a thread, by code."""
+        self.editions = Editions(study, intake, trust_plugins, progress, self.warn)
+        self.definition = study.protocol.definition
         self.paused = (intake.folder.path / PAUSED).exists()
-        """Whether newcomers are turned away."""
-        self._secret = secret.encode()
-        self._turns: defaultdict[str, asyncio.Lock] = defaultdict(asyncio.Lock)
+        """Whether everybody without a slot is turned away."""
+        self._protocol, self._recruits = study.protocol, intake.recruits
+        self._host = Host(intake, self.editions, self.warn)
+        self.live = self._host.live
+        """The sessions that have a thread, by code."""
+        self._signer = Signer(secret)
+        self.sign, self.is_secret = self._signer.sign, self._signer.is_secret
+        self._lobby, self._door = Lobby(), Door()
+        self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._rates: defaultdict[str, RateLimit] = defaultdict(RateLimit)
-        self._newcomers = RateLimit(100, 2000)
+        self._turned_away = RateLimit(0.1, 300)
+
+    @property
+    def waiting(self) -> int:
+        """How many people are waiting for a slot."""
+        return self._lobby.count_waiting()
 
     def warn(self, text: str) -> None:
         """Tell the experimenter of a problem, unless that has just been done."""
@@ -75,7 +89,7 @@ class Reception:
                 self._warn(text)
 
     def pause(self, paused: bool) -> None:
-        """Turn newcomers away or let them in, from now on and after a restart."""
+        """Turn away everybody without a slot or let them in, from now on and after a restart."""
         path = self.intake.folder.path / PAUSED
         if paused:
             path.touch()
@@ -87,139 +101,236 @@ class Reception:
     async def exclude(self, code: str, reason: str, undo: bool) -> None:
         """Exclude a person, even in the middle of their session, or undo that."""
         decide = exclusion.include if undo else exclusion.exclude
-        async with self._turns[code]:
-            await self.release(code)
+        async with self._turn(code):
+            await self._host.release(code)
             await asyncio.to_thread(decide, self.intake.folder, code, reason)
 
-    def is_secret(self, given: str) -> bool:
-        """Whether a text is this data folder's secret."""
-        return hmac.compare_digest(self._secret, given.encode())
+    async def study(self, request: StudyRequest) -> Reply:
+        """Tell a page whose it is, and the texts of that person's version. It records nothing."""
+        # Only a form writes a space as `+`. A recruiter puts the ID into the link as it is.
+        given = dict(reversed(parse_qsl(request.query.removeprefix("?").replace("+", "%2B"))))
+        id = clean_id(next((given[n] for n in self.editions.id_names() if n in given), ""))
+        preview = given.get("preview", "")[:200]
+        session = self._session_of(id, self._is_pilot(preview))
+        if session is None:
+            return self.editions.describe(None) | {"participant": id, "preview": preview}
+        browser = browsers.digest(request.key)
+        if not session.stop and browsers.is_latest(session, browser):
+            self.intake.presence(session).hear()
+        async with self._pace(session, browsers.may_interrupt(session, browser)):
+            described = await asyncio.to_thread(self.editions.describe, session)
+        return described | {"participant": id, "preview": preview}
 
-    def sign(self, text: str) -> str:
-        """Return a signature that only this data folder's server can make."""
-        return hmac.new(self._secret, text.encode(), hashlib.sha256).hexdigest()[:32]
-
-    def is_signed(self, text: str, signature: str) -> bool:
-        """Whether a signature is that of a text."""
-        return hmac.compare_digest(self.sign(text).encode(), signature.encode())
-
-    async def hello(self, request: HelloRequest) -> dict[str, Any]:
+    async def hello(self, request: HelloRequest) -> Reply:
         """Begin a session for a page that has loaded, or take it over from an earlier page."""
-        pilot, id = self.pilot or self.is_signed("preview", request.preview), request.participant
-        if (code := self.recruits.code_of(id, pilot)) is None:
-            if self.paused and not pilot:
-                return {"token": "", "prompt": self._ending("paused", id)}
-            self._newcomers.spend()
-            if len(self.recruits.ids) >= LIMIT_RECRUITS:
-                return {"token": "", "prompt": self._ending("unavailable", id)}
-            async with self._turns[f"{pilot} {id}"]:
-                code = self.recruits.code_of(id, pilot)
-                code = code or await asyncio.to_thread(self.recruits.add, id, pilot)
-        self._rates[code].spend()
-        async with self._turns[code]:
-            await self.release(code)
-            sittings, prompt = await self._wake(code, request.device, request.pending)
-        return {"token": f"{code}.{sittings}.{self.sign(f'{code}.{sittings}')}", "prompt": prompt}
+        if not (id := clean_id(request.participant)):
+            raise Refused("malformed", "participant: this is no ID, or is the placeholder for one")
+        pilot = self._is_pilot(request.preview)
+        arrival = Arrival(id=id, browser=browsers.digest(request.key), device=request.device)
+        known = self._session_of(id, pilot)
+        async with self._pace(
+            known, bool(known and browsers.may_interrupt(known, arrival.browser))
+        ):
+            if not (session := self._session_of(id, pilot)) or self.editions.begins_anew(session):
+                return await self._greet(arrival, pilot, request.pending)
+            async with self._turn(session.participant):
+                return await self._go_on(session.participant, arrival, request.pending)
 
-    async def message(self, request: MessageRequest) -> dict[str, Any]:
+    async def message(self, request: MessageRequest) -> Reply:
         """Pass a message to its session, and return the prompt that acknowledges it."""
-        signed, _, signature = request.token.rpartition(".")
-        if not self.is_signed(signed, signature):
-            raise Refused("malformed", "This is not a token of this study.")
-        (code, _, sitting), message = signed.partition("."), request.message
-        self._rates[code].spend()
-        async with self._turns[code]:
-            live = self.live.get(code)
-            _check_tab(int(sitting), live.sittings if live else 0)
-            self.intake.heard(code)
-            if live:
-                live.heard = True
-            reply = live.deliver(message) if live and message.type != "ping" else None
+        ticket, message = self._signer.ticket(request.token), request.message
+        self._check_page(ticket)
+        if isinstance(message, PingMessage | PresenceMessage):
+            self._note_sign(ticket, message.type)
+            return {"type": "ok"}
+        known = self.intake.summary(code := ticket.code)
+        async with self._pace(known, True), self._turn(code):
+            self._check_page(ticket)
+            if self._is_stopped(code):
+                await self._host.release(code)
+                return {"prompt": ending(self._protocol, "paused")}
+            if self._is_guest(ticket) and (end := await self._begin(ticket, message)):
+                return {"prompt": end}
+            session = self.intake.summary(code)
+            prompt = session and await self._host.deliver(session, message)
             if not isinstance(message, Message):
-                if reply:
-                    await asyncio.wrap_future(reply)
                 return {"type": "ok"}
-            if reply:
-                prompt = await asyncio.wrap_future(reply) or await self._ended(code)
-            else:
-                _, prompt = await self._wake(code, None, [*request.earlier, message], int(sitting))
+            if not prompt:
+                session = await self._host.read(code, begun=True)
+                if self.editions.begins_anew(session):
+                    return {"prompt": waiting(self._protocol, for_slot=False)}
+                prompt = await self._host.wake(session, None, [*request.earlier, message], "")
         return {"prompt": prompt}
 
-    async def release(self, code: str) -> None:
-        """End a session's thread, if it has one. Its next message will start another."""
-        if live := self.live.pop(code, None):
-            if reply := live.deliver(None):
-                reply.cancel()
-            await asyncio.shield(asyncio.wrap_future(live.ended))
+    def _turn(self, name: str) -> asyncio.Lock:
+        return self._turns.setdefault(name, asyncio.Lock())
 
-    async def _wake(
-        self, code: str, device: BrowserDevice | None, backlog: Sequence[Message], tab: int = 0
-    ) -> tuple[int, Prompt]:
-        """Start a session's thread. Return how many pages it has had, and its first prompt."""
-        session = await asyncio.to_thread(self.intake.session, code, _kind(code))
-        sittings, id = len(session.sittings), self.recruits.ids.get(code, "")
-        _check_tab(tab or sittings, sittings)
-        if outcome := await self._outcome(session):
-            return sittings, self._ending(outcome, id)
-        other_version = session.header and session.protocol != self.intake.snapshot.hash
-        if session.damage or other_version or sittings >= LIMIT_SITTINGS:
-            self.warn(f"{code} cannot go on: {session.damage or 'see `camstudy status`'}")
-            return sittings, self._ending("unavailable", id)
-        if len(self.live) >= LIMIT_LIVE:
-            raise Refused("busy", "The study is very busy. Please wait a moment.")
-        live = LiveSession(self.intake, self.library, session, device, backlog, self.warn)
-        if device and not self._suits(device):
-            live.refusal = "unsuitable_device"
-        elif session.kind == "real" and session.slot is None:
-            live.refusal = "" if await asyncio.to_thread(self.intake.has_room) else "full"
-        self.intake.heard(code)
-        self.live[code], loop = live, asyncio.get_running_loop()
-        live.ended.add_done_callback(lambda _: loop.call_soon_threadsafe(self._forget, code, live))
-        live.start()
-        return live.sittings, await asyncio.wrap_future(live.first) or await self._ended(code)
+    def _is_pilot(self, preview: str) -> bool:
+        return self.pilot or self._signer.is_signed("preview", preview)
 
-    def _forget(self, code: str, live: LiveSession) -> None:
-        if self.live.get(code) is live:
-            del self.live[code]
+    def _session_of(self, id: str, pilot: bool) -> Session | None:
+        code = self._recruits.code_of(id, pilot)
+        return self.intake.summary(code) if code else None
 
-    def _suits(self, device: BrowserDevice) -> bool:
-        needs = self.definition.online.screen
-        fits = device.width_px >= needs.min_width_px and device.height_px >= needs.min_height_px
-        return fits and device.plays_video and (device.has_fullscreen or not needs.fullscreen)
+    def _is_stopped(self, code: str) -> bool:
+        """Whether a pause in recruiting holds somebody up."""
+        if not self.paused or is_pilot(code):
+            return False
+        session = self.intake.summary(code)
+        return session is None or (session.slot is None and not outcome_of(session))
 
-    async def _ended(self, code: str) -> Prompt:
-        """Describe a session's end from what is on the disk, so that no code is given early."""
-        session = await asyncio.to_thread(self.intake.session, code, _kind(code))
-        unfinished = session.reason if session.reason in ("full", "unsuitable_device") else "left"
-        outcome = await self._outcome(session) or unfinished
-        return self._ending(outcome, self.recruits.ids.get(code, ""))
+    @asynccontextmanager
+    async def _pace(self, session: Session | None, is_own: bool) -> AsyncIterator[None]:
+        """Serve the holder of a slot at once, and anybody else in their turn."""
+        if session and session.slot is not None and is_own:
+            self._rates[session.participant].spend()
+            yield
+        else:
+            async with self._door.passing():
+                yield
 
-    async def _outcome(self, session: Session) -> str | None:
-        """Say how a session ended. Whether it failed its checks is read from its answers."""
-        if (outcome := outcome_of(session)) != "finished":
-            return outcome
-        protocol = self.library.study.protocol
-        failed = await asyncio.to_thread(exclusion.failed_checks, session, protocol)
-        return "failed_checks" if failed else "finished"
+    async def _greet(self, arrival: Arrival, pilot: bool, pending: Sequence[Message]) -> Reply:
+        """Answer a newcomer. If their first prompt needs no slot, nothing is written yet."""
+        protocol, id = self._protocol, arrival.id
+        if self.paused and not pilot:
+            return _turned_away(ending(protocol, "paused"))
+        if len(self._recruits.ids) >= LIMIT_RECRUITS:
+            self.warn(f"newcomers are turned away: the folder has {LIMIT_RECRUITS:,} IDs")
+            return _turned_away(ending(protocol, "unavailable"))
+        if (other := self._lobby.guests.get((pilot, id))) and other.presence.is_open:
+            may_interrupt = other.browser in ("", arrival.browser)
+            if refusal := _kept_out(protocol, arrival, other.presence, may_interrupt):
+                return _turned_away(refusal)
+        reason = await self._obstacle(protocol, arrival, needs_slot=not pilot)
+        if reason == "wait":
+            return _turned_away(waiting(protocol))
+        if reason and not self._turned_away.allows():
+            self.warn("so many visitors are turned away that not all of them are counted")
+            exits: dict[Any, Any] = self.definition.online.exits
+            return _turned_away(ending(protocol, reason, id, exits.get(reason)))
+        ticket = Ticket.for_newcomer(new_code(pilot), arrival)
+        self._lobby.admit(pilot, id, Guest(ticket.code, arrival.browser))
+        if reason or pending or not (prompt := self.editions.first_prompts[pilot]):
+            async with self._turn(ticket.code):
+                session = await self._enrol(ticket)
+                prompt = await self._host.wake(session, arrival, pending, reason)
+        return {"token": self._signer.token(ticket), "prompt": prompt}
 
-    def _ending(self, outcome: str, id: str) -> Prompt:
-        exits: dict[Any, Exit] = self.definition.online.exits
-        usual = "finished" if outcome == "failed_checks" else outcome
-        way = exits.get(outcome) or exits.get(usual) or Exit()
-        name = {"stopped": "stopped_online", "left": "may_return", "paused": "not_recruiting"}
-        return {
-            "type": "end",
-            "outcome": outcome if outcome in exits else usual,
-            "text": getattr(self.definition.text, name.get(usual, usual)),
-            "code": way.code and way.code.replace("${id}", id),
-            "url": way.url and way.url.replace("${id}", quote(id, safe="")),
-        }
+    async def _begin(self, ticket: Ticket, message: Any) -> Prompt | None:
+        """Begin a guest's session, for their first message. Give its end, if that comes at once."""
+        first = self.editions.first_prompts[is_pilot(ticket.code)] or {}
+        is_later = isinstance(message, Message) and message.id != first.get("id")
+        if is_later and ticket.code in self._recruits.ids:
+            await self._host.read(ticket.code, begun=True)
+        prompt = await self._host.wake(await self._enrol(ticket), ticket.arrival(), [], "")
+        return prompt if prompt["type"] in ("end", "wait") else None
+
+    async def _enrol(self, ticket: Ticket) -> Session:
+        """Link a guest's ID to their code, and return their blank session."""
+        id, pilot = ticket.arrival().id, is_pilot(ticket.code)
+        async with self._turn(f"{pilot} {id}"):
+            session = await self._host.read(ticket.code)
+            self._check_page(ticket)
+            if ticket.code not in self._recruits.ids:
+                await asyncio.to_thread(self._recruits.add, id, ticket.code)
+            self.intake.announce(session)
+        self._lobby.guests.pop((pilot, id), None)
+        return session
+
+    async def _go_on(self, code: str, arrival: Arrival, pending: Sequence[Message]) -> Reply:
+        """Answer somebody who has a session. A refusal leaves any open page undisturbed."""
+        session = (code in self.live and self.intake.summary(code)) or await self._host.read(code)
+        protocol = await asyncio.to_thread(self.editions.protocol, session)
+        if outcome := outcome_of(session):
+            if outcome == "unavailable":
+                return _turned_away(ending(protocol, outcome))
+            if not await asyncio.to_thread(browsers.took_part, session, arrival.browser):
+                return _turned_away(ending(protocol, "ended_elsewhere"))
+            token = self._signer.token(Ticket(code, len(session.sittings)))
+            return {"token": token, "prompt": await self._host.closing(session)}
+        if session.sittings and session.stop != "unsuitable_device":
+            presence = self.intake.presence(session)
+            may_interrupt = browsers.may_interrupt(session, arrival.browser)
+            if refusal := _kept_out(protocol, arrival, presence, may_interrupt):
+                return _turned_away(refusal)
+        if self._is_stopped(code):
+            return _turned_away(ending(protocol, "paused"))
+        needs_slot = session.kind == "real" and session.slot is None
+        if (reason := await self._obstacle(protocol, arrival, needs_slot)) == "wait":
+            return _turned_away(waiting(protocol))
+        if code in self.live:
+            await self._host.release(code)
+            return await self._go_on(code, arrival, pending)
+        ticket = Ticket(code, len(session.sittings) + 1)
+        prompt = await self._host.wake(session, arrival, pending, reason)
+        if prompt.get("outcome") == "unavailable":
+            return _turned_away(prompt)
+        return {"token": self._signer.token(ticket), "prompt": prompt}
+
+    async def _obstacle(self, protocol: Protocol, arrival: Arrival, needs_slot: bool) -> str:
+        """Say what keeps somebody from a sitting: ``unsuitable_device``, ``full`` or ``wait``."""
+        if not arrival.device.suits(protocol.definition.online.screen):
+            return "unsuitable_device"
+        if not needs_slot or (vacancy := await asyncio.to_thread(self.intake.vacancy)) == "free":
+            return ""
+        if vacancy == "wait":
+            self._lobby.keep_waiting(arrival.id)
+        return vacancy
+
+    def _is_guest(self, ticket: Ticket) -> bool:
+        """Whether a ticket's session has yet to begin."""
+        session = self.intake.summary(ticket.code)
+        is_new = session is None or (session.blank and not session.sittings)
+        return is_new and bool(ticket.packed)
+
+    def _check_page(self, ticket: Ticket) -> None:
+        """Refuse a page whose place another has taken."""
+        if self._is_guest(ticket):
+            id, pilot = ticket.arrival().id, is_pilot(ticket.code)
+            guest, other = self._lobby.guests.get((pilot, id)), self._session_of(id, pilot)
+            codes = {guest.code} if guest else set()
+            if other and not self.editions.begins_anew(other):
+                codes.add(other.participant)
+            is_replaced = bool(codes - {ticket.code})
+        else:
+            session = self.intake.summary(ticket.code)
+            is_replaced = bool(session and ticket.sitting < len(session.sittings))
+        if is_replaced:
+            raise Refused("replaced", "The study is now open in another tab or window.")
+
+    def _note_sign(self, ticket: Ticket, sign: str) -> None:
+        """Note a ping, or that a page is ``active`` or ``closed``."""
+        if session := self.intake.summary(ticket.code):
+            self._rates[ticket.code].spend()
+            presence = self.intake.presence(session)
+        elif ticket.packed and (
+            guest := self._lobby.guests.get((is_pilot(ticket.code), ticket.arrival().id))
+        ):
+            presence = guest.presence
+        else:
+            return
+        if sign == "closed" or (session and session.stop):
+            presence.close()
+            return
+        presence.hear()
+        if sign == "active":
+            presence.expect()
+        if live := self.live.get(ticket.code):
+            live.heard = True
 
 
-def _kind(code: str) -> Kind:
-    return "pilot" if code.startswith("pilot-") else "real"
+def _kept_out(
+    protocol: Protocol, arrival: Arrival, presence: Presence, may_interrupt: bool
+) -> Prompt | None:
+    """The refusal for a page that may not take the place of an earlier one, if there is any."""
+    if not arrival.device.suits(protocol.definition.online.screen):
+        return ending(protocol, "other_device")
+    if may_interrupt or not presence.is_open:
+        return None
+    return (
+        waiting(protocol, for_slot=False) if presence.is_closing else ending(protocol, "elsewhere")
+    )
 
 
-def _check_tab(sitting: int, latest: int) -> None:
-    if sitting < latest:
-        raise Refused("replaced", "The study is now open in another tab or window.")
+def _turned_away(prompt: Prompt) -> Reply:
+    return {"token": "", "prompt": prompt}

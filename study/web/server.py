@@ -5,11 +5,13 @@ import mimetypes
 import re
 import secrets
 import sys
-from collections.abc import Callable
-from contextlib import suppress
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
+import uvicorn
 from starlette.applications import Starlette
 from starlette.middleware import Middleware
 from starlette.requests import Request
@@ -23,16 +25,23 @@ from camstudy.core.files import read_text, write_atomic
 from camstudy.core.progress import Progress, Warn
 from camstudy.participants.intake import Intake
 from camstudy.study.study import Study
+from camstudy.study.web.connections import (
+    LIMIT_IDLE_S,
+    guarded_protocol,
+    listen,
+    room_for_connections,
+)
 from camstudy.study.web.dashboard import dashboard_routes
 from camstudy.study.web.media.library import MediaLibrary
 from camstudy.study.web.media.needs import left_out_online
-from camstudy.study.web.media.preparing import prepare_media
 from camstudy.study.web.messages import HelloRequest, MessageRequest
-from camstudy.study.web.reception import Reception
+from camstudy.study.web.reception import Reception, StudyRequest
 from camstudy.study.web.routes import STATIC, json_route
 
 LEAST_SECRET = 16
 SECRET = "private/secret.txt"
+FOLLOW_S = 0.5
+"""How often the server looks whether another command has changed the data folder."""
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; connect-src 'self'; img-src 'self'; "
@@ -46,13 +55,17 @@ _HEADERS = [
 
 
 def open_reception(
-    study: Study, data: Path, station: str | None, pilot: bool, progress: Progress, warn: Warn
+    study: Study,
+    data: Path,
+    station: str | None,
+    pilot: bool,
+    progress: Progress,
+    warn: Warn,
+    trust_plugins: bool = False,
 ) -> Reception:
     """Prepare the media and the data folder for serving. The secret is made at the first start."""
-    media = data / "media", study.protocol.definition.online.media
-    MediaLibrary(study, *media).load_columns()
+    MediaLibrary(study, data / "media", study.protocol.definition.online.media).load_columns()
     intake = Intake(data, study.snapshot, station, pilot)
-    library = prepare_media(study, *media, progress)
     if not (secret := data / SECRET).exists():
         secret.parent.mkdir(exist_ok=True)
         secret.parent.chmod(0o700)
@@ -65,7 +78,7 @@ def open_reception(
         )
     for note in (*study.protocol.notes, *intake.notes, *left_out_online(study)):
         warn(note)
-    return Reception(intake, library, words, pilot, warn)
+    return Reception(study, intake, words, pilot, trust_plugins, progress, warn)
 
 
 def build_site(reception: Reception) -> Starlette:
@@ -75,26 +88,14 @@ def build_site(reception: Reception) -> Starlette:
     for suffix, kind in {".js": "javascript", ".css": "css", ".html": "html"}.items():
         mimetypes.add_type(f"text/{kind}", suffix)
 
-    has_sound = any(clip.sound for clip in reception.library.clips())
-
     async def page(request: Request) -> Response:
         return FileResponse(STATIC / "index.html")
 
     async def study(request: Request) -> Response:
-        definition = reception.definition
-        return JSONResponse(
-            {
-                "title": definition.title,
-                "id_from": definition.online.id_from,
-                "screen": definition.online.screen.model_dump(),
-                "sound": has_sound,
-                "strings": definition.text.model_dump(),
-                "stop_key": definition.safety.stop_key,
-            }
-        )
+        return JSONResponse(reception.editions.describe(None))
 
     async def media(request: Request) -> Response:
-        if (path := reception.library.path(request.path_params["name"])) is None:
+        if (path := reception.editions.clip(request.path_params["name"])) is None:
             return Response(status_code=404)
         if not path.is_file():
             reception.warn(f"the clip {path} is gone; start `serve` again to make it anew")
@@ -105,6 +106,7 @@ def build_site(reception: Reception) -> Starlette:
     routes = [
         Route("/", page),
         Route("/api/study", study),
+        Route("/api/study", json_route(StudyRequest, reception.study), methods=["POST"]),
         Route("/api/hello", json_route(HelloRequest, reception.hello), methods=["POST"]),
         Route("/api/message", json_route(MessageRequest, reception.message), methods=["POST"]),
         Route("/media/{name}", media),
@@ -129,38 +131,27 @@ def _with_headers(app: ASGIApp) -> ASGIApp:
 
 
 def run_server(
-    site: Starlette,
+    reception: Reception,
     host: str,
     port: int,
     started: Callable[[int], None],
     is_over: Callable[[], bool] = lambda: False,
 ) -> None:
     """Serve until interrupted or over. ``started`` is told the port, in case it was given as 0."""
-    import socket
-
-    import uvicorn
 
     class Watchful(uvicorn.Server):
         async def on_tick(self, counter: int) -> bool:
             return await super().on_tick(counter) or is_over()
 
-    if sys.platform != "win32":
-        import resource
-
-        # Each session has a lock and a connection open, and the usual limit is 1,024 or 256 files.
-        most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
-        with suppress(ValueError, OSError):
-            wanted = 10_240 if most == resource.RLIM_INFINITY else min(most, 10_240)
-            resource.setrlimit(resource.RLIMIT_NOFILE, (wanted, most))
-    family = socket.AF_INET6 if ":" in host else socket.AF_INET
-    with socket.create_server((host, port), family=family, backlog=2048) as listener:
-        listener.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-        # No access log: it would hold addresses and recruiters' IDs.
-        options: dict[str, Any] = {"access_log": False, "log_level": "warning", "lifespan": "off"}
-        options |= {"proxy_headers": False, "server_header": False, "ws": "none"}
-        if sys.platform == "win32":
-            options["loop"] = "camstudy.study.web.windows_loop:new_loop"
-        config = uvicorn.Config(site, timeout_keep_alive=65, timeout_graceful_shutdown=5, **options)
+    # No access log: it would hold addresses and recruiters' IDs. Nor a line for each bad request.
+    options: dict[str, Any] = {"access_log": False, "log_level": "error", "lifespan": "off"}
+    options |= {"proxy_headers": False, "server_header": False, "ws": "none"}
+    options |= {"timeout_keep_alive": LIMIT_IDLE_S, "timeout_graceful_shutdown": 5}
+    if sys.platform == "win32":
+        options["loop"] = "camstudy.study.web.windows_loop:new_loop"
+    protocol = guarded_protocol(room_for_connections())
+    config = uvicorn.Config(build_site(reception), http=protocol, **options)
+    with listen(host, port) as listener, _following(reception):
         # A full garbage collection stops everybody, for 0.1 s with 500 people. So it is made rare,
         # and skips the stored sessions.
         gc.freeze()
@@ -168,3 +159,24 @@ def run_server(
         started(listener.getsockname()[1])
         with suppress(KeyboardInterrupt):
             Watchful(config).run([listener])
+
+
+@contextmanager
+def _following(reception: Reception) -> Iterator[None]:
+    """Take in other commands' changes as they are made, so that no newcomer waits for them all."""
+    over = threading.Event()
+
+    def follow() -> None:
+        while not over.wait(FOLLOW_S):
+            try:
+                reception.intake.catch_up()
+            except (UserError, OSError) as error:
+                reception.warn(str(error))
+            for note in reception.intake.recruits.notes:
+                reception.warn(note)
+
+    threading.Thread(target=follow, name="following", daemon=True).start()
+    try:
+        yield
+    finally:
+        over.set()

@@ -50,7 +50,7 @@ def test_the_server_loses_and_doubles_no_acknowledged_answer():
 def test_the_soak_fails_a_server_that_acknowledges_what_it_has_not_written():
     setup = (
         "from camstudy.participants import recorder\n"
-        "recorder.append_line = lambda path, line, sync, write=recorder.append_line: (\n"
+        "recorder.append_line = lambda path, line, write=recorder.append_line, **how: (\n"
         """    b'"item":"n"' in line or write(path, line))"""
     )
     result = web_soak(setup, "--kills=0", "--fills=0")

@@ -66,9 +66,11 @@ class Server:
 class Visitor:
     """Replies to prompts as a page does. It picks the first option unless it is told otherwise."""
 
-    def __init__(self, server, participant, pending=(), preview="", **device):
+    def __init__(self, server, participant, pending=(), preview="", key=None, **device):
+        """Without a `key`, each participant has one browser."""
         self.server, self.earlier, self.seen = server, [], []
         hello = {"participant": participant, "device": DEVICE | device, "pending": list(pending)}
+        hello["key"] = f"of {participant.strip()}"[:100] if key is None else key
         status, reply = server.request("api/hello", hello | {"preview": preview})
         assert status == 200, reply
         self.token, self.prompt = reply["token"], reply["prompt"]
@@ -86,6 +88,7 @@ class Visitor:
             ]
             return message | {"type": "played", "shown": shown}
         usual = {"choice": 0, "text": "Fine", "rank": list(range(len(prompt.get("options", ()))))}
+        usual["several"] = [0]
         value = usual.get(prompt["kind"], prompt.get("min") or 1) if value is None else value
         return message | {"type": "answer", "value": value, "rt_s": 0.5, "confirm_s": 0.75}
 
@@ -107,7 +110,7 @@ class Visitor:
         return self.prompt
 
     def go(self, until=lambda prompt: False, choose=lambda prompt: None):
-        """Reply until the end, or until a prompt that `until` accepts."""
-        while self.prompt["type"] != "end" and not until(self.prompt):
+        """Reply until the end, a wait, or a prompt that `until` accepts."""
+        while self.prompt["type"] not in ("end", "wait") and not until(self.prompt):
             self.send(self.reply(choose(self.prompt)))
         return self.prompt

@@ -59,7 +59,7 @@ def _demo_online(data: Path, out: Path) -> None:
     import webbrowser
 
     from camstudy.study.checks.opening import open_study
-    from camstudy.study.web.server import build_site, open_reception, run_server
+    from camstudy.study.web.server import open_reception, run_server
 
     def started(port: int) -> None:
         link = f"http://127.0.0.1:{port}/?participant=you"
@@ -72,7 +72,7 @@ def _demo_online(data: Path, out: Path) -> None:
 
     with open_study(ONLINE_TOUR) as study:
         reception = open_reception(study, data, None, True, progress, warn)
-    run_server(build_site(reception), "127.0.0.1", 0, started, lambda: bool(endings()))
+    run_server(reception, "127.0.0.1", 0, started, lambda: bool(endings()))
     return _report(data, out, True) if "finished" in endings() else note(_STOPPED)
 
 

@@ -22,17 +22,36 @@ def serve(
     station: Annotated[
         str | None, typer.Option(metavar="NAME", help="This server, among the `stations`.")
     ] = None,
+    trust_plugins: Annotated[
+        bool,
+        typer.Option(
+            "--trust-plugins", help="Let people finish an earlier version, with its stored Python."
+        ),
+    ] = False,
 ) -> None:
     """Run the study for participants in their browsers, until Ctrl-C."""
+    from camstudy.participants.intake import only_server
+    from camstudy.participants.recruits import PLACEHOLDER
     from camstudy.study.checks.opening import open_study
     from camstudy.study.checks.resuming import study_as_run
-    from camstudy.study.web.server import SECRET, build_site, open_reception, run_server
+    from camstudy.study.web.connections import listen, loopback_name
+    from camstudy.study.web.server import SECRET, open_reception, run_server
 
     def started(port: int) -> None:
-        address = f"http://{f'[{host}]' if ':' in host else host}:{port}/"
-        print(f"Link: {address}?{reception.definition.online.id_from}=ID")
-        print(f"Dashboard: {address}dashboard, with the secret in {data / SECRET}", flush=True)
+        print(f"Link: {_address(host, port)}?{reception.definition.online.id_from}={PLACEHOLDER}")
+        if near := loopback_name(host):
+            dashboard = f"{_address(near, port)}dashboard, with the secret in {data / SECRET}"
+        else:
+            dashboard = "off, since it answers only on this computer's loopback; see Going public"
+        print(f"Dashboard: {dashboard}", flush=True)
 
-    with study_as_run(open_study(protocol), data, warn) as study:
-        reception = open_reception(study, data, station, pilot, progress, warn)
-    run_server(build_site(reception), host, port, started)
+    study = study_as_run(open_study(protocol), data, warn)
+    with only_server(data, study.protocol.name):
+        listen(host, port).close()  # To fail before the clips are made, which may take minutes.
+        with study:
+            reception = open_reception(study, data, station, pilot, progress, warn, trust_plugins)
+        run_server(reception, host, port, started)
+
+
+def _address(host: str, port: int) -> str:
+    return f"http://{f'[{host}]' if ':' in host else host}:{port}/"
