@@ -61,15 +61,15 @@ def check_resumable(
     new_id = "Give a new person a new ID."
     if session.state == "withdrawn":
         message, remedy = f"{name} has withdrawn, and the ID cannot be used again", new_id
-    elif session.progress == "finished":
+    elif session.progress == "finished" and session.stop != "stop_key":
         message, remedy = f"{name} has already finished", new_id
     elif session.progress == "refused":
         message, remedy = f"{name} refused consent", "To ask again, use a new ID."
     elif session.state == "excluded":
         message = f"{name} is excluded: {session.reason}"
         remedy = f"To go on, first undo that with `camstudy exclude --undo`. {new_id}"
-    elif session.progress == "ended" and session.reason != "stop_key":
-        message, remedy = f"the session of {name} was ended for {session.reason}", new_id
+    elif session.progress == "ended" and session.stop != "stop_key":
+        message, remedy = f"the session of {name} was ended for {session.stop}", new_id
     elif session.damage:
         raise UserError(
             f"{name} has already begun, and {session.damage.message}",

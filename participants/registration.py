@@ -1,13 +1,16 @@
 """The record that a protocol was frozen, and of each amendment since."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 from pathlib import Path
 
 from camstudy.core.errors import UserError
+from camstudy.core.params import Files
 from camstudy.participants.events import AmendedEvent, FrozenEvent
 from camstudy.participants.journal import read_journal
+from camstudy.protocols.defaults import FROZEN_BY
 from camstudy.protocols.protocol import Protocol
-from camstudy.protocols.shipped import shipped
+from camstudy.protocols.shipped import find_protocol, is_shipped
 
 REGISTRATION = "freeze.jsonl"
 """The record's file name in a data folder. Beside a protocol it is ``NAME.freeze.jsonl``."""
@@ -27,6 +30,8 @@ class FreezeEntry:
     """The sections and files that changed since the previous entry."""
     pieces: dict[str, str]
     """The SHA-256 of each section of the protocol and of each of its files."""
+    camstudy: str = ""
+    """The release that wrote it."""
 
 
 def read_entries(path: Path) -> list[FreezeEntry]:
@@ -36,7 +41,9 @@ def read_entries(path: Path) -> list[FreezeEntry]:
     # Stations that each froze the same protocol have made one entry, dated by the first.
     first: dict[tuple[int, str], FreezeEntry] = {}
     for e in sorted(events, key=lambda e: (e["number"], e["time"])):
-        entry = FreezeEntry(**{key: e[key] for key in FrozenEvent.needs})
+        entry = FreezeEntry(
+            **{key: e[key] for key in FrozenEvent.needs}, camstudy=e.get("camstudy", "")
+        )
         first.setdefault((entry.number, entry.hash), entry)
     return list(first.values())
 
@@ -59,8 +66,18 @@ def rival_record(record: Path, protocol: Path, data: Path) -> UserError:
     )
 
 
+def as_frozen(reference: str | Path) -> Files:
+    """The ``Files`` with which a protocol loads with the defaults that it was frozen with."""
+    path = find_protocol(reference)
+    entries = read_entries(_beside(path, REGISTRATION))
+    kept = FROZEN_BY.get(entries[0].camstudy, {}) if entries else {}
+    return Files(path.parent, defaults=deepcopy(kept))
+
+
 def beside(protocol: Protocol, ending: str = REGISTRATION) -> Path:
     """Where a protocol's record goes: next to it, or for a shipped study in the current folder."""
-    path = protocol.path
-    ours = path.resolve() in [study.resolve() for study in shipped().values()]
-    return (Path() if ours else path.parent) / f"{path.stem}.{ending}"
+    return _beside(protocol.path, ending)
+
+
+def _beside(path: Path, ending: str) -> Path:
+    return (Path() if is_shipped(path) else path.parent) / f"{path.stem}.{ending}"

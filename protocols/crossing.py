@@ -2,20 +2,23 @@
 
 import json
 import math
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import Counter
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import permutations, product
-from typing import Any
+from typing import Any, Literal
 
 from camstudy.core.documents import Where
 from camstudy.core.errors import UserError, raise_all
 from camstudy.core.tables import loose, read_table
-from camstudy.protocols.factors import RESERVED, Factor, Levels, matches, text_of
+from camstudy.protocols.factors import RESERVED, Factor, Levels, Ordering, matches, text_of
 from camstudy.protocols.parts import PAIR_COLUMNS, VARIED_KEYS, ConditionsFile, Part, positions
 from camstudy.protocols.variables import Nested, names_in
 
-_MOST_TOTALS = 12
+FEW_CONDITIONS = 6
+FEW_TRIALS = 12
+"""Up to this many conditions and trials in a block, shuffling leaves too much to luck."""
 
 
 @dataclass
@@ -44,6 +47,21 @@ class Crossing:
             {name: level for piece in pieces for name, level in piece.items()}
             for pieces in product(*axes, self.rows or [{}])
         ]
+
+    @cached_property
+    def order(self) -> Literal[Ordering, "mixed"]:
+        """The order of trials in a block, with ``auto`` settled. Schedules depend on this rule."""
+        part = self.part
+        if part.order != "auto":
+            return part.order
+        if part.repeats > 1 and part.has_right_answers:
+            return "mixed"
+        if part.practice or part.sample or part.max_run:
+            return "shuffled"
+        blocks = Counter(tuple(one[name] for name in part.blocked) for one in self.cells({}))
+        size = max(blocks.values(), default=0)
+        few = 1 < size <= FEW_CONDITIONS and size * part.repeats <= FEW_TRIALS
+        return "williams" if few else "shuffled"
 
     @cached_property
     def last(self) -> list[Levels]:
@@ -183,18 +201,12 @@ def column_for(name: str) -> str:
 
 
 def read_conditions(
-    source: ConditionsFile,
-    spellings: Iterable[str],
-    stored: bool = False,
-    was_run: Callable[[list[Levels]], bool] = lambda rows: True,
+    source: ConditionsFile, spellings: Iterable[str], stored: bool = False
 ) -> tuple[list[Levels], list[str]]:
     """Read a PsychoPy-style conditions file, and return its rows and any warnings.
 
     A header that loosely matches one of ``spellings``, the protocol's names, takes that spelling.
     A file that is ``stored`` with records opens whatever its cells hold, since it has been run.
-
-    camstudy 0.1 left out last rows such as ``Total``, and took ``0.5`` and ``0.50`` for one level.
-    So that its sessions keep their schedule, such a reading is used if only it passes ``was_run``.
     """
     path = source.file
     options = source.model_dump(exclude={"file"})
@@ -206,15 +218,8 @@ def read_conditions(
     spelt = {loose(name): name for name in sorted(spellings) if name not in table.columns}
     exact = set(spellings)
     names = {c: c if c in exact else spelt.get(loose(c), c) for c in table.columns}
-
-    def rows_of(read: Callable[[str], list[Any]]) -> list[Levels]:
-        columns = {column_for(names[column]): read(column) for column in table.columns}
-        return [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
-
-    if not was_run(rows := rows_of(table.levels)):
-        earlier = (rows_of(table.head(n).values) for n in range(len(table), 1, -1)[:_MOST_TOTALS])
-        if found := next(filter(was_run, earlier), None):
-            return found, []
+    columns = {column_for(names[column]): table.levels(column) for column in table.columns}
+    rows = [dict(zip(columns, row, strict=True)) for row in zip(*columns.values(), strict=True)]
     for column in table.columns:
         for row, text in enumerate(table.texts(column)):
             if text and table.values(column)[row] is None:

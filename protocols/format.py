@@ -62,6 +62,11 @@ class Definition(Params):
     groups: dict[
         ColumnName, Annotated[list[GivenLevel], Field(min_length=2), AfterValidator(distinct)]
     ] = Field({}, description="Factors between participants, crossed and dealt out by slot.")
+    allocation: Literal["rotation", "random"] = Field(
+        "rotation",
+        description="How slots go to the `groups`: in turn, or shuffled within blocks that hold "
+        "each group twice.",
+    )
     display: Display = Field(Display(), description="How scenes are drawn.")
     input: Input = Field(Input(), description="What participants drive and answer with.")
     text: Strings = Field(Strings(), description="Replacements for the built-in strings.")

@@ -4,7 +4,6 @@ import copy
 import math
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -13,7 +12,8 @@ from camstudy.core.errors import UserError, UserErrors, each, raise_all
 from camstudy.core.params import Files, validate
 from camstudy.protocols.consistency import inconsistencies
 from camstudy.protocols.crossing import Crossing, read_conditions
-from camstudy.protocols.factors import Levels, matches, text_of
+from camstudy.protocols.defaults import note_changed_defaults, rows_as_run
+from camstudy.protocols.factors import text_of
 from camstudy.protocols.format import FORMAT, Definition
 from camstudy.protocols.parts import Part
 from camstudy.protocols.protocol import Protocol
@@ -47,7 +47,11 @@ def assemble(document: Document, files: Files | None = None) -> Protocol:
         remedy = "It starts with `format: 1`. `camstudy new FOLDER` writes one to edit."
         raise document.error((), "this is not a protocol", remedy)
     files = files or Files(document.path.parent)
-    protocol = Protocol(document, validate(Definition, document.data, document.place, files), files)
+    definition = validate(Definition, document.data, document.place, files)
+    if files.as_run:
+        note_changed_defaults(definition, files.as_run, files.defaults)
+        definition = validate(Definition, document.data, document.place, files)
+    protocol = Protocol(document, definition, files)
     protocol.notes += document.notes
     errors: list[UserError] = []
     for where, step in protocol.steps:
@@ -67,36 +71,25 @@ def assemble(document: Document, files: Files | None = None) -> Protocol:
 
 
 def _cross(protocol: Protocol, part: Part, where: Where) -> Crossing:
-    crossing = Crossing(part, where)
+    crossing, notes = Crossing(part, where), list[str]()
     if part.conditions:
         given = part.model_dump(mode="json", exclude={"conditions"})
         words = names_in(given)
         named = {*part.max_run, *_words([part.exclude, protocol.definition.analysis])}
         stored = type(protocol.files) is not Files
-        was_run = partial(_was_run, protocol, part)
-        crossing.rows, notes = read_conditions(part.conditions, words | named, stored, was_run)
-        protocol.notes += notes
+        crossing.rows, notes = read_conditions(part.conditions, words | named, stored)
     size = crossing.size * math.prod(map(len, protocol.definition.groups.values()))
     if size > LIMIT_CONDITIONS:
         message = f"the crossing has {size:,} conditions; the limit is {LIMIT_CONDITIONS:,}"
         raise protocol.document.error((*where, "factors"), message, "Use fewer factors or levels.")
+    listed = protocol.files.as_run.get("conditions", ())
+    if part.conditions and (run := [one["levels"] for one in listed if one["part"] == part.part]):
+        rows = rows_as_run(crossing, protocol.groups, run)
+        if rows != crossing.rows:
+            crossing, notes = Crossing(part, where, rows), []
+    protocol.notes += notes
     raise_all(_faults_in_extras(protocol.document, crossing))
     return crossing
-
-
-def _was_run(protocol: Protocol, part: Part, rows: list[Levels]) -> bool:
-    """Whether these rows of a conditions file show only what its stored version lists, if any."""
-    listed = protocol.files.as_run.get("conditions", ())
-    if not (run := [one["levels"] for one in listed if one["part"] == part.part]):
-        return True
-    known = {tuple(levels.get(name) for name in rows[0]) for levels in run}
-    crossing = Crossing(part, (), rows)
-    return all(
-        tuple(levels[name] for name in rows[0]) in known
-        for groups in protocol.groups
-        if matches(groups, part.only)
-        for levels in crossing.cells(groups)
-    )
 
 
 def _words(data: Any) -> Iterator[str]:

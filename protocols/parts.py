@@ -25,6 +25,8 @@ from camstudy.protocols.steps import FlowStep, InnerStep, Notice
 PAIR_COLUMNS = ("first", "second", "pair")
 VARIED_KEYS = {"scene", "camera", "until", "view", "sound", "rumble", "ask", "during", "factors"}
 """The keys of a part in which `$name` is a level."""
+_OPINION_TASKS = {"adjust", "choose", "explore", "rank", "rate", "reproduce"}
+"""The tasks that have no right answer, unless `ask` gives one."""
 
 
 def positions(count: int) -> tuple[str, ...]:
@@ -138,10 +140,11 @@ class Part(FlowStep):
         description="Attention checks, mixed in among the trials and kept out of the results. "
         "They may use other levels.",
     )
-    order: Literal[Ordering, "mixed"] = Field(
-        "shuffled",
+    order: Literal["auto", Ordering, "mixed"] = Field(
+        "auto",
         description="The order of trials in a block. `shuffled` goes through every condition "
-        "before it repeats one, and `mixed` shuffles across `repeats`.",
+        "before it repeats one, and `mixed` shuffles across `repeats`. `auto` is `mixed` for "
+        "repeated trials with a right answer, `williams` for a few trials, and else `shuffled`.",
     )
     max_run: dict[str, Annotated[int, Field(ge=1)]] = Field(
         {}, description="By factor: the most trials in a row with one level."
@@ -179,7 +182,7 @@ class Part(FlowStep):
             raise mistake("a part cannot have both `paired` and `together`", "Make two parts.")
         if self.together and (taken := set(positions(LIMIT_TOGETHER)) & set(self.factors)):
             raise mistake(f"`together` fills the column `{min(taken)}`", "Rename that factor.")
-        if self.max_run and self.order not in ("shuffled", "mixed"):
+        if self.max_run and self.order not in ("auto", "shuffled", "mixed"):
             raise mistake("`max_run` needs `order: shuffled` or `mixed`", "Remove one of the two.")
         if self.sample and self.order in ("williams", "permutations"):
             raise mistake(
@@ -189,6 +192,14 @@ class Part(FlowStep):
         if self.checks and self.practice:
             raise mistake("practice cannot have `checks`", "Move them to a part that counts.")
         return self
+
+    @property
+    def has_right_answers(self) -> bool:
+        """Whether foreseeing a trial could help to answer it. A plug-in's task is assumed to."""
+        items = self.ask.get("items")
+        asked = [self.ask, *(items if isinstance(items, list) else ())]
+        keys = {key for one in asked if isinstance(one, dict) for key in one}
+        return self.task not in _OPINION_TASKS or bool(keys & {"correct", "ranking"})
 
     @cached_property
     def paired(self) -> str | None:

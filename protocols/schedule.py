@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
+from itertools import islice
 from typing import TYPE_CHECKING, Any
 
 from camstudy.core.stream import Stream
@@ -20,6 +21,8 @@ if TYPE_CHECKING:
 
 LIMIT_PERMUTED = 12
 """The most things that ``permutations`` will order."""
+ROUNDS = 2
+"""How many slots each group has in a block of `allocation: random`."""
 
 
 @dataclass(frozen=True)
@@ -63,14 +66,30 @@ def trials(protocol: Protocol, slot: int) -> list[Trial]:
     return [step for step in schedule(protocol, slot) if isinstance(step, Trial)]
 
 
+def allocated(protocol: Protocol, slot: int) -> tuple[int, int]:
+    """How many earlier slots are in a slot's group, and that group's index."""
+    count = len(protocol.groups)
+    if protocol.definition.allocation == "rotation":
+        return divmod(slot - 1, count)
+    block, place = divmod(slot - 1, ROUNDS * count)
+    dealt = Stream(protocol.seed, "allocation", block).shuffled([*range(count)] * ROUNDS)
+    return block * ROUNDS + dealt[:place].count(dealt[place]), dealt[place]
+
+
+def first_slots(protocol: Protocol, most: int | None = None) -> list[int]:
+    """The first slot of each group, or of the ``most`` groups that come first."""
+    slots = range(1, ROUNDS * len(protocol.groups) + 1)
+    return list(islice((slot for slot in slots if not allocated(protocol, slot)[0]), most))
+
+
 def groups_of(protocol: Protocol, slot: int) -> Levels:
     """A slot's level of each between-participant factor."""
-    return protocol.groups[(slot - 1) % len(protocol.groups)]
+    return protocol.groups[allocated(protocol, slot)[1]]
 
 
 def conditions_of(protocol: Protocol, part: str, slot: int) -> list[Levels]:
     """The conditions of a part that a slot is shown: all of its group's, or its sample of them."""
-    index, group = divmod(slot - 1, len(protocol.groups))
+    index, group = allocated(protocol, slot)
     if protocol.parts[part].sample and (dealer := dealer_of(protocol, part, group)):
         return dealer.hand(index)
     return protocol.crossings[part].cells(protocol.groups[group])
@@ -108,9 +127,10 @@ def dimensions(protocol: Protocol) -> dict[str, int]:
                 found.append(
                     (f"{step.part}.{name}", factor.blocked or "fixed", len(factor.levels), 1)
                 )
-            for groups in protocol.groups if step.order != "mixed" else ():
-                for cells in _blocks(step, protocol.crossings[step.part].cells(groups)).values():
-                    found.append((step.part, step.order, len(cells), step.repeats))
+            crossing = protocol.crossings[step.part]
+            for groups in protocol.groups if crossing.order != "mixed" else ():
+                for cells in _blocks(step, crossing.cells(groups)).values():
+                    found.append((step.part, crossing.order, len(cells), step.repeats))
         for name, ordering, n, repeats in found:
             if ordering == "permutations" and n * repeats > LIMIT_PERMUTED:
                 message = f"{n * repeats} things have too many permutations; the limit is 12"
@@ -121,7 +141,9 @@ def dimensions(protocol: Protocol) -> dict[str, int]:
 
 def cycle(protocol: Protocol) -> int:
     """The fewest slots that use every order equally often in every group."""
-    return len(protocol.groups) * math.lcm(*dimensions(protocol).values())
+    shuffled = protocol.definition.allocation == "random" and protocol.definition.groups
+    sizes = [*dimensions(protocol).values(), ROUNDS if shuffled else 1]
+    return len(protocol.groups) * math.lcm(*sizes)
 
 
 def _blocks(part: Part, cells: list[Levels]) -> dict[tuple[str, ...], list[Levels]]:
@@ -150,7 +172,8 @@ class _Plan:
         self.shuffle = shuffle
         self.groups = groups_of(protocol, slot)
         sizes = dimensions(protocol)
-        dealt = counterbalance.deal((slot - 1) // len(protocol.groups), list(sizes.values()))
+        self.index = allocated(protocol, slot)[0]
+        dealt = counterbalance.deal(self.index, list(sizes.values()))
         self.rows = dict(zip(sizes, dealt, strict=True))
         self.orders: dict[str, str] = {}
         self.steps = list(self.flow(protocol.definition.flow))
@@ -215,7 +238,7 @@ class _Plan:
         declared = {id(levels): i for i, levels in enumerate(crossing.crossed)}
         shown = [id(one) for cells in blocks for one in cells]
         rows: dict[int, list[int]] = {}
-        start = (self.slot - 1) // len(self.protocol.groups) * (crossing.part.sample or 1)
+        start = self.index * (crossing.part.sample or 1)
         for i, key in enumerate(sorted(shown, key=declared.__getitem__)):
             rows.setdefault(key, []).append(start + i)
 
@@ -268,12 +291,12 @@ class _Plan:
             return []
         if part.max_run:
             return self.limited(crossing, blocks, stream)
-        if part.order == "mixed":
+        if crossing.order == "mixed":
             return [stream.shuffled(cells * part.repeats) for cells in blocks]
         ordered = []
         for cells in blocks:
             row = self.rows.get(part.part, 0)
-            order = counterbalance.arrange(part.order, len(cells), row, stream, part.repeats)
+            order = counterbalance.arrange(crossing.order, len(cells), row, stream, part.repeats)
             ordered.append([cells[i] for i in order])
             free = [
                 c for c in crossing.columns if c not in (*part.blocked, "pair") and "." not in c
@@ -286,7 +309,7 @@ class _Plan:
         self, crossing: Crossing, blocks: list[list[Levels]], stream: Stream
     ) -> list[list[Levels]]:
         part, n = crossing.part, crossing.part.repeats
-        if part.order == "mixed":
+        if crossing.order == "mixed":
             blocks, n = [cells * n for cells in blocks], 1
         runs = counterbalance.shuffle_runs(
             [cells for cells in blocks for _ in range(n)], part.max_run, stream

@@ -33,3 +33,8 @@ def find_protocol(reference: str | Path) -> Path:
         place=str(reference),
         remedy=suggest(reference, shipped()),
     )
+
+
+def is_shipped(path: Path) -> bool:
+    """Whether a protocol file is one of camstudy's own studies, and no copy."""
+    return path.resolve() in [study.resolve() for study in shipped().values()]

@@ -2,15 +2,19 @@
 
 import json
 from collections.abc import Iterator
+from copy import deepcopy
 from dataclasses import dataclass, replace
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
 
+import camstudy
 from camstudy.core.errors import UserError, each, raise_all
 from camstudy.core.kinds import K, Registry, Spec
-from camstudy.core.params import FOR_RECORDS, P, validate
+from camstudy.core.params import FOR_RECORDS, Files, P, validate
+from camstudy.participants.registration import as_frozen
 from camstudy.protocols.crossing import Crossing
+from camstudy.protocols.defaults import note_changed_defaults
 from camstudy.protocols.during import During
 from camstudy.protocols.factors import Level, Levels, matches, text_of
 from camstudy.protocols.format import Order
@@ -62,6 +66,24 @@ class Study:
         self.lens = Lens(protocol.definition.display.fov())
         self._setups: dict[object, Setup] = {}
         self._specs: dict[object, Spec[Any]] = {}
+        self._keep_stored_defaults()
+
+    def _keep_stored_defaults(self) -> None:
+        """Give the tasks, scenes and cameras the defaults that a stored version had."""
+        files = self.protocol.files
+        listed = files.as_run.get("conditions", ())
+        stored = {_key(one["part"], one["levels"]): one for one in listed}
+        before = deepcopy(files.defaults)
+        for trial in self.extremes() if stored else ():
+            if one := stored.get(_key(trial.part, trial.groups | trial.levels)):
+                setup = self.setup(trial)
+                for recipe, shown in zip(setup.recipes, one["presentations"], strict=False):
+                    for key in shown.keys() - {"until"}:
+                        note_changed_defaults(getattr(recipe, key), shown[key], files.defaults)
+                note_changed_defaults(setup.task.params, one["ask"], files.defaults)
+        if files.defaults != before:
+            self._setups.clear()
+            self._specs.clear()
 
     def __enter__(self) -> Self:
         self.plugins.__enter__()
@@ -302,6 +324,7 @@ class Study:
         resolved = self.protocol.definition.model_dump(
             mode="json", by_alias=True, context=FOR_RECORDS
         )
+        resolved["camstudy"] = camstudy.__version__
         resolved["analysis"] = resolve_plan(self.protocol)
         resolved["columns"] = {name: self.columns(name) for name in self.protocol.parts}
         resolved["frame_columns"] = self.frame_columns
@@ -319,9 +342,9 @@ class Study:
         return take_snapshot(self.protocol, resolved)
 
 
-def reopen_study(path: Path) -> Study:
+def reopen_study(path: Path, files: Files | None = None) -> Study:
     """Open a study without checking it, in a worker of the process that did check it."""
-    return Study(load_protocol(path))
+    return Study(load_protocol(path, files or as_frozen(path)))
 
 
 def _key(part: str, levels: Levels) -> object:

@@ -6,7 +6,7 @@ from camstudy.analysis.display import alpha_text, counted, joined, term
 from camstudy.analysis.procedure.words import PRESENT, Tense, levels_text
 from camstudy.participants.exclusion import describe_rule
 from camstudy.protocols.protocol import Protocol
-from camstudy.protocols.schedule import cycle
+from camstudy.protocols.schedule import ROUNDS, cycle
 
 ALPHA = 0.05
 POWER = 0.8
@@ -17,8 +17,11 @@ def describe_design(protocol: Protocol, say: Tense = PRESENT) -> list[str]:
     sentences = []
     if groups := protocol.definition.groups:
         factors = joined([f"{term(name)} ({levels_text(x)})" for name, x in groups.items()])
-        template = "Participants [are|were] assigned in rotation to the groups defined by {}."
-        sentences.append(say(template, factors))
+        how = "in rotation"
+        if protocol.definition.allocation == "random":
+            how = f"at random, in permuted blocks of {ROUNDS * len(protocol.groups)},"
+        template = "Participants [are|were] assigned {} to the groups defined by {}."
+        sentences.append(say(template, how, factors))
     elif protocol.crossings:
         sentences.append(say("All factors [vary|varied] within participants."))
     if (slots := cycle(protocol)) > 1:

@@ -40,7 +40,7 @@ class RecordedParams(PathOptions):
 
     @model_validator(mode="after")
     def _playable(self, info: ValidationInfo) -> Self:
-        # camstudy 0.1 ignored a path's field of view. A version that it ran keeps its pictures.
+        # A stored version whose frames have no field of view keeps its pictures.
         if logged := files_of(info).as_run.get("frame_columns"):
             self._zooms = any(FOV_COLUMN in columns for columns in logged.values())
         if self.file.suffix.lower() == ".bvh":

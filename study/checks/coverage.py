@@ -10,7 +10,7 @@ from camstudy.core.kinds import is_plugin
 from camstudy.protocols.crossing import Crossing
 from camstudy.protocols.factors import Levels, matches, text_of
 from camstudy.protocols.protocol import Protocol
-from camstudy.protocols.schedule import conditions_of, dealer_of, groups_of
+from camstudy.protocols.schedule import conditions_of, dealer_of, first_slots, groups_of
 from camstudy.study.checks.design import LIMIT_SLOTS
 
 Hand = tuple[Levels, list[Levels]]
@@ -92,9 +92,7 @@ def _islands(pairs: Iterable[tuple[str, str]]) -> list[set[str]]:
 def _hands(protocol: Protocol, crossing: Crossing) -> list[Hand]:
     """The hand of each planned slot that does the part. Without a sample, one for each group."""
     part = crossing.part
-    slots = range(
-        1, (min(protocol.slots, LIMIT_SLOTS) if part.sample else len(protocol.groups)) + 1
-    )
+    slots = range(1, min(protocol.slots, LIMIT_SLOTS) + 1) if part.sample else first_slots(protocol)
     return [
         (groups, hand)
         for slot in slots

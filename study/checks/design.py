@@ -14,6 +14,7 @@ from camstudy.study.study import Study
 
 LIMIT_SLOTS = 2000
 """The most slots whose orders are counted."""
+_UNFORESEEN = "mixed", "permutations"
 
 
 def slot_orders(protocol: Protocol) -> list[dict[str, str]]:
@@ -89,7 +90,7 @@ def _within(study: Study, crossing: Crossing) -> Iterator[str]:
             yield f"nothing uses `${name}`, so its levels are all the same trial."
     if part.paired and (lopsided := _one_way_only(cells)):
         yield f"`{lopsided}` is shown in one order only, so order bias will look like preference."
-    if (size := _predictable_run(study, crossing)) and part.order not in ("mixed", "permutations"):
+    if (size := _predictable_run(study, crossing)) and crossing.order not in _UNFORESEEN:
         yield (
             f"all {size} conditions come before any is repeated, so the answer to every "
             f"{('second', 'third')[size - 2]} trial follows from those before. Use `order: mixed`."

@@ -4,7 +4,7 @@ from collections import deque
 from dataclasses import replace
 
 from camstudy.protocols.factors import matches
-from camstudy.protocols.schedule import Interlude, Trial, schedule
+from camstudy.protocols.schedule import Interlude, Trial, first_slots, schedule
 from camstudy.protocols.steps import Break, Questionnaire
 from camstudy.stimuli.presentation import Recipe
 from camstudy.study.study import Study
@@ -46,7 +46,7 @@ def session_duration_s(study: Study) -> float:
         others = [_interlude_s(step, trials) for step in steps if isinstance(step, Interlude)]
         return sum(map(trial_s, trials)) + sum(others)
 
-    return max(slot_s(slot) for slot in range(1, min(len(study.protocol.groups), 24) + 1))
+    return max(slot_s(slot) for slot in first_slots(study.protocol, 24))
 
 
 def _interlude_s(interlude: Interlude, trials: list[Trial]) -> float:

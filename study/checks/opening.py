@@ -7,6 +7,7 @@ from camstudy.analysis.plan import check_plan
 from camstudy.core.errors import UserError, each, raise_all, suggest
 from camstudy.core.kinds import is_plugin
 from camstudy.core.params import Files
+from camstudy.participants.registration import as_frozen
 from camstudy.protocols.factors import RESERVED
 from camstudy.protocols.loader import load_leniently
 from camstudy.protocols.schedule import Trial, schedule
@@ -27,7 +28,7 @@ def open_study(reference: str | Path, files: Files | None = None) -> Study:
     errors: list[UserError] = []
     try:
         with LOADING:
-            protocol, errors, whole = load_leniently(reference, files)
+            protocol, errors, whole = load_leniently(reference, files or as_frozen(reference))
             with Study(protocol) as study:
                 broken = _check_parts(study, errors)
                 errors += [] if broken else sickness_faults(study)

@@ -1,48 +1,84 @@
 """The study with which a stopped session, or a data folder, goes on: the one it began with."""
 
-from collections.abc import Mapping
+from copy import deepcopy
 from dataclasses import replace
 from pathlib import Path
-from typing import Any
 
 from camstudy.core.errors import UserError, UserErrors
-from camstudy.core.params import Files
+from camstudy.core.params import FOR_RECORDS, Files
 from camstudy.core.progress import Warn
 from camstudy.participants.admission import as_recorded, check_resumable
 from camstudy.participants.folder import DESCRIPTION, DataFolder
 from camstudy.participants.sessions import Session
+from camstudy.participants.versions import Version
 from camstudy.protocols.loader import from_document
-from camstudy.stimuli.presentation import FOV_COLUMN
+from camstudy.protocols.parts import VARIED_KEYS, Part
+from camstudy.protocols.shipped import is_shipped
+from camstudy.protocols.snapshot import Snapshot
 from camstudy.study.study import Study
 
 
 def study_as_run(given: Study, data: Path, warn: Warn) -> Study:
-    """Return the study as this data folder has run it, though its files are now read otherwise."""
-    if not (data / DESCRIPTION).is_file():
+    """Return the study with the defaults and conditions that this data folder has run it with.
+
+    An edited protocol keeps the defaults of the version in force, once real people have begun.
+    """
+    if given.protocol.files.as_run or not (data / DESCRIPTION).is_file():
         return given
     folder = DataFolder.open(data)
+    if folder.study != given.protocol.name or not folder.versions():
+        return given
     with given:
         snapshot = as_recorded(folder, given.snapshot)
-    if not folder.has_version(snapshot.hash):
-        return given
-    files = Files(given.protocol.files.folder, as_run=folder.version(snapshot.hash).resolved)
-    if given.protocol.files.as_run or _shown(files.as_run) == _shown(snapshot.resolved):
-        return given
-    with Study(from_document(given.protocol.document, files)) as study:
-        if _shown(study.snapshot.resolved) == _shown(snapshot.resolved):
+    begun = bool(folder.registration()) or any(kind == "real" for kind, _ in folder.places())
+    home = given.protocol.files.folder
+    # A shipped study's text changes with camstudy, and not by the experimenter's choice.
+    shipped = begun and is_shipped(given.protocol.path)
+    if shipped and (version := folder.current("real")).hash != snapshot.hash:
+        version.check_trusted(False, "going on with")
+        warn(f"{data} began with another version of this study, and keeps it: {version.path}")
+        return open_version(version)
+    if folder.has_version(snapshot.hash):
+        if (resolved := folder.version(snapshot.hash).resolved) == snapshot.resolved:
             return given
-    warn(
-        f"an earlier camstudy began {data}, and read a conditions file or a camera path otherwise "
-        "than `check` and `plan` now do. Sessions here keep its trials and pictures for as long "
-        "as the protocol is not changed."
-    )
+        files = Files(home, as_run=resolved)
+    elif begun:
+        files = _inherited(folder.current("real"), snapshot)
+    else:
+        return given
+    return Study(from_document(given.protocol.document, files))
+
+
+def _inherited(version: Version, edited: Snapshot) -> Files:
+    """What an edited protocol takes over: the defaults, and the conditions of unchanged parts."""
+    before, after = version.load(), edited.protocol
+    same_files = set(edited.files.values()) <= set(version.files.values())
+    unchanged = {
+        name
+        for name, part in after.parts.items()
+        if name in before.parts
+        and before.definition.groups == after.definition.groups
+        and _design(part) == _design(before.parts[name])
+        and (same_files or not part.conditions)
+    }
+    listed = version.resolved.get("conditions", ())
+    as_run = {"conditions": [one for one in listed if one["part"] in unchanged]}
+    if same_files:
+        as_run["frame_columns"] = version.resolved.get("frame_columns", {})
+    return Files(after.files.folder, as_run=as_run, defaults=deepcopy(before.files.defaults))
+
+
+def _design(part: Part) -> object:
+    keys = VARIED_KEYS | {"task", "conditions", "exclude", "only"}
+    return part.model_dump(mode="json", include=keys - {"during"}, context=FOR_RECORDS)
+
+
+def open_version(version: Version) -> Study:
+    """Open a stored version from its copy. This runs its plug-ins, so check the trust first."""
+    with Study(version.load()) as study:
+        # The files are verified, and a later release might name or hash them another way.
+        study.snapshot = replace(study.snapshot, hash=version.hash)
     return study
-
-
-def _shown(resolved: Mapping[str, Any]) -> object:
-    """What the reading of a study's files decides: its conditions, and whether a camera zooms."""
-    zooms = any(FOV_COLUMN in columns for columns in resolved.get("frame_columns", {}).values())
-    return [(one["part"], one["levels"]) for one in resolved.get("conditions", ())], zooms
 
 
 def study_to_resume(
@@ -81,9 +117,7 @@ def _stored_study(folder: DataFolder, session: Session, trust_plugins: bool, war
     check_resumable(folder, session, session.kind, session.protocol, resume=True)
     version = folder.version(session.protocol)
     version.check_trusted(trust_plugins, "the protocol has changed, so resuming")
-    with Study(version.load()) as study:
-        # The files are verified, and a later release might name or hash them another way.
-        study.snapshot = replace(study.snapshot, hash=version.hash)
+    study = open_version(version)
     warn(
         f"the protocol or one of its files has changed since {session.participant} began, so "
         f"the session goes on with the stored version: {version.path}"

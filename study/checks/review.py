@@ -7,7 +7,7 @@ from typing import NamedTuple
 from camstudy.analysis.report.generality import pooling_warnings
 from camstudy.core.errors import UserError, raise_all
 from camstudy.core.progress import Progress
-from camstudy.protocols.schedule import cycle, schedule, trials
+from camstudy.protocols.schedule import cycle, first_slots, schedule, trials
 from camstudy.study.checks import contracts
 from camstudy.study.checks.clips import compared_clip_warnings
 from camstudy.study.checks.coverage import coverage, unlinked_scales
@@ -94,7 +94,7 @@ def _rehearse(study: Study) -> tuple[list[str], list[str]]:
 
 def _parts(study: Study) -> Iterator[tuple[str, str, int, int, int]]:
     protocol, conditions = study.protocol, study.conditions()
-    slots = [trials(protocol, slot) for slot in range(1, min(len(protocol.groups), 24) + 1)]
+    slots = [trials(protocol, slot) for slot in first_slots(protocol, 24)]
     for name, part in protocol.parts.items():
         own = max(([t for t in planned if t.part == name] for planned in slots), key=len)
         blocks = max((trial.block for trial in own), default=0)

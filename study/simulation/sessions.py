@@ -2,9 +2,12 @@
 
 import time
 from collections.abc import Iterator
+from contextlib import nullcontext
+from dataclasses import replace
 from pathlib import Path
 
 from camstudy.core.errors import UserError
+from camstudy.core.params import Files
 from camstudy.participants.observers import Observer
 from camstudy.participants.recorder import open_session
 from camstudy.study.desktop.stage import run_on_hardware
@@ -44,16 +47,19 @@ def simulate_sessions(
         yield from (simulate_session(study, folder, slot, seed, null) for slot in rest)
         return
     path, folder = study.protocol.path.absolute(), folder.absolute()
-    work = (delayed(_elsewhere)(path, folder, slot, seed, null) for slot in rest)
+    files = replace(study.protocol.files, folder=path.parent, named=set(), plugins=nullcontext())
+    work = (delayed(_elsewhere)(path, files, folder, slot, seed, null) for slot in rest)
     for outcome in Parallel(min(jobs, len(rest)), return_as="generator_unordered")(work):
         if isinstance(outcome, UserError):
             raise outcome
         yield outcome
 
 
-def _elsewhere(path: Path, folder: Path, slot: int, seed: int, null: bool) -> list[str] | UserError:
+def _elsewhere(
+    path: Path, files: Files, folder: Path, slot: int, seed: int, null: bool
+) -> list[str] | UserError:
     try:
-        with reopen_study(path) as study:
+        with reopen_study(path, files) as study:
             return simulate_session(study, folder, slot, seed, null)
     except UserError as error:
         return error

@@ -1,5 +1,6 @@
 """Samples, attention checks and mixed orders, counted from the schedules alone."""
 
+import hashlib
 from collections import Counter
 from itertools import pairwise
 
@@ -71,6 +72,13 @@ def test_a_sample_is_pinned_and_does_not_depend_on_the_planned_slots(tmp_path):
         "s0 c b, s2 c a, s0 b ours, s1 a ours, s1 ours c"
     )
     assert hands(load(tmp_path, "sample: 5", 3, head="seed: 2\n"), 3) != hands(few, 3)
+
+
+@pytest.mark.parametrize(("clips", "pinned"), [(8, "ca9e75e147bf"), (150, "72553063e4e7")])
+def test_long_passes_are_pinned(tmp_path, clips, pinned):
+    """The search for even hands has limits that only a large design meets."""
+    dealt = hands(load(tmp_path, "sample: 18", clips), 60)
+    assert hashlib.sha256(repr(dealt).encode()).hexdigest()[:12] == pinned
 
 
 def test_a_pair_returns_only_once_all_have_come_and_then_in_the_other_order(tmp_path):

@@ -1,6 +1,7 @@
 import csv
 import hashlib
 import io
+import shutil
 from collections import Counter
 from itertools import groupby, pairwise, permutations
 
@@ -49,7 +50,9 @@ def test_williams_balances_position_and_carry_over(tmp_path, n, what):
 
 
 def test_each_repeat_runs_through_every_condition(tmp_path):
-    protocol = load(tmp_path, part("factors: {a: [x, y, z], b: [1, 2]}, repeats: 4"))
+    protocol = load(
+        tmp_path, part("factors: {a: [x, y, z], b: [1, 2]}, repeats: 4, order: shuffled")
+    )
     shown = [(t.levels["a"], t.levels["b"]) for t in trials(protocol, 1)]
     runs = [tuple(shown[i : i + 6]) for i in range(0, 24, 6)]
     assert all(len(set(run)) == 6 for run in runs) and len(set(runs)) > 1
@@ -110,11 +113,12 @@ def test_an_impossible_limit_is_a_mistake(tmp_path):
 
 
 @pytest.mark.parametrize("name", ["design", "everything"])
-def test_pinned_schedules_never_change(cli, name):
+def test_pinned_schedules_never_change(cli, tmp_path, name):
     """These were written by the first release. A difference breaks every running study."""
-    assert cli("plan", PINNED / f"{name}.yaml", "--csv", "--slots", 4).out == (
-        PINNED / f"{name}.csv"
-    ).read_text("utf-8")
+    protocol = shutil.copy(PINNED / f"{name}.yaml", tmp_path)
+    shutil.copy(ROOT / "tests/data/format-1/freeze.jsonl", tmp_path / f"{name}.freeze.jsonl")
+    pinned = (PINNED / f"{name}.csv").read_text("utf-8")
+    assert cli("plan", protocol, "--csv", "--slots", 4).out == pinned
 
 
 def test_pinned_trial_seeds_never_change():

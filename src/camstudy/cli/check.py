@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from camstudy.cli._arguments import ProtocolArgument
+from camstudy.cli._arguments import BegunOption, ProtocolArgument, open_as_run
 from camstudy.cli._console import print_table, progress, warn
 
 
@@ -22,12 +22,12 @@ def check(
         bool,
         typer.Option("--online", help="Also find what a browser cannot show, and the download."),
     ] = False,
+    data: BegunOption = None,
 ) -> None:
     """Find every mistake in a protocol; then give its duration, balance and confounds."""
-    from camstudy.study.checks.opening import open_study
     from camstudy.study.checks.review import review_study
 
-    with open_study(protocol) as study:
+    with open_as_run(protocol, data) as study:
         parts, findings, warnings = review_study(study, stimuli, progress)
         if stimuli:
             from camstudy.study.checks.stories import fixed_view_findings

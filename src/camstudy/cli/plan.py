@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from camstudy.cli._arguments import ProtocolArgument
+from camstudy.cli._arguments import BegunOption, ProtocolArgument, open_as_run
 from camstudy.cli._console import print_table, warn
 
 
@@ -15,15 +15,21 @@ def plan(
         int | None, typer.Option(min=1, metavar="N", help="Slots 1 to N; by default, all planned.")
     ] = None,
     csv: Annotated[bool, typer.Option("--csv", help="One row for each trial, as CSV.")] = False,
+    data: BegunOption = None,
 ) -> None:
     """Print the schedule: every trial of every slot. A staircase's column is empty."""
     from camstudy.core.tables import csv_text
+    from camstudy.participants.registration import as_frozen
     from camstudy.protocols.factors import text_of
     from camstudy.protocols.loader import load_protocol
     from camstudy.protocols.schedule import orders
     from camstudy.protocols.schedule_table import schedule_header, schedule_rows
 
-    loaded = load_protocol(protocol)
+    loaded = (
+        open_as_run(protocol, data).protocol
+        if data
+        else load_protocol(protocol, as_frozen(protocol))
+    )
     for text in loaded.notes:
         warn(text)
     header = schedule_header(loaded)

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, TypeVar, get_args
+from typing import Annotated, Any, Self, TypeVar, get_args
 
 from pydantic import (
     AfterValidator,
@@ -16,6 +16,7 @@ from pydantic import (
     ValidationError,
     ValidationInfo,
     field_validator,
+    model_validator,
 )
 from pydantic_core import ErrorDetails, PydanticCustomError
 
@@ -58,8 +59,16 @@ class Params(BaseModel):
                 raise mistake(f"`{str(value).lower()}` is not a number", "Give a number.")
         return value
 
+    @model_validator(mode="after")
+    def _keeps_its_defaults(self, info: ValidationInfo) -> Self:
+        if isinstance(info.context, Files) and (kept := info.context.defaults.get(type(self))):
+            vars(self).update({k: v for k, v in kept.items() if k not in self.model_fields_set})
+        return self
+
 
 P = TypeVar("P", bound=Params)
+Defaults = dict[type[BaseModel], dict[str, Any]]
+"""Values for keys that are left out, by the class that declares them and the key's name."""
 _HOMES = {
     "fov_deg": "a part's `view`, or under `display`",
     **dict.fromkeys(("vignette", "crosshair", "delay_s"), "a part's `view`"),
@@ -83,6 +92,8 @@ class Files:
     """The study's ``Plugins``, once its plug-in files have been run."""
     as_run: Mapping[str, Any] = field(default_factory=dict, kw_only=True)
     """The ``resolved`` data of a stored version, which its files must give again."""
+    defaults: Defaults = field(default_factory=dict, kw_only=True)
+    """The defaults that a study began with, where today's differ."""
 
     def locate(self, written: str) -> Path:
         """Resolve a path as the protocol wrote it. A stored protocol uses its copies."""

@@ -134,14 +134,14 @@ def test_a_folder_keeps_the_first_releases_reading_of_its_files(tmp_path, cli, m
 
     for name, *more in (("p1", "--resume"), ("p2",)):
         done = cli("run", protocol, "--participant", name, "--data", data, *more)
-        assert done.code == 0 and "an earlier camstudy" in done.err
+        assert done.code == 0 and "Total" not in done.err
         trials = [e for e in DataFolder.open(data).session(name).events() if e["event"] == "trial"]
         assert sorted((e["levels"] for e in trials), key=lambda row: row["name"]) == rows
         assert "view_fov_deg" not in open_data(data).frames(name, part="a", trial=3)
         assert cli("replay", data, name, "--verify").code == 0
 
     done = cli("run", protocol, "--participant", "p1", "--data", new := tmp_path / "new")
-    assert "an earlier camstudy" not in done.err
+    assert "kept the `Total` row" in done.err
     assert len(open_data(new).trials) == 3 + len(last.split())
     assert "view_fov_deg" in open_data(new).frames("p1", part="a", trial=3)
     assert cli("replay", new, "p1", "--verify").code == 0
