@@ -2,8 +2,8 @@
 
 import hashlib
 import json
-from importlib import metadata
 
+import camstudy
 from camstudy.core.errors import UserError
 from camstudy.participants.events import AmendedEvent, Event, FrozenEvent, new_event
 from camstudy.participants.folder import DataFolder
@@ -80,7 +80,7 @@ def _entry(snapshot: Snapshot, entries: list[FreezeEntry], amendment: str | None
     kind, number = (AmendedEvent, entries[-1].number + 1) if entries else (FrozenEvent, 0)
     event = {"time": now(), "number": number, "hash": snapshot.hash}
     event |= {"reason": (amendment or "").strip(), "changed": changed, "pieces": pieces}
-    return new_event(kind.name, **event, camstudy=metadata.version("camstudy"))
+    return new_event(kind.name, **event, camstudy=camstudy.__version__)
 
 
 def pieces_of(snapshot: Snapshot) -> dict[str, str]:

@@ -79,8 +79,12 @@ def blame(error: BaseException) -> UserError | None:
 
 def plug_ins_in(recipe: Recipe) -> list[str]:
     """List the names of the plug-ins that a recipe uses, including cameras inside other cameras."""
-    used = (*_classes(recipe.scene), *_classes(recipe.camera))
-    return list(dict.fromkeys(cls.kind for cls in used if is_plugin(cls)))
+    return list(dict.fromkeys(cls.kind for cls in plug_in_classes(recipe)))
+
+
+def plug_in_classes(recipe: Recipe) -> list[Any]:
+    """List the classes of those plug-ins."""
+    return list(filter(is_plugin, (*_classes(recipe.scene), *_classes(recipe.camera))))
 
 
 def _classes(value: object) -> Iterator[Any]:

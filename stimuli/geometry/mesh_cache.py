@@ -1,8 +1,7 @@
 """Keeps meshes that take seconds to build on disk, so that the next start only reads them."""
 
-import hashlib
 import io
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from zipfile import BadZipFile
@@ -11,7 +10,7 @@ import numpy as np
 import PIL
 
 from camstudy.core import stream
-from camstudy.core.cache import cache_folder
+from camstudy.core.cache import cache_folder, code_hash
 from camstudy.core.files import write_atomic
 from camstudy.stimuli import pose
 from camstudy.stimuli.geometry.model import Mesh, Texture
@@ -28,7 +27,7 @@ def remembered_meshes(name: str, package: Path, build: Callable[[], list[Mesh]])
     path = cache_folder() / "meshes" / f"{name}.npz"
     sources = [*package.glob("*.py"), *Path(__file__).parent.glob("*.py")]
     sources += [Path(str(module.__file__)) for module in (stream, pose)]
-    key = _digest(sorted(sources))
+    key = f"{np.__version__} {PIL.__version__} {code_hash(sources)}"
     with suppress(OSError, ValueError, KeyError, EOFError, BadZipFile), path.open("rb") as file:
         arrays = np.load(file)
         if arrays["key"] == key:
@@ -39,13 +38,6 @@ def remembered_meshes(name: str, package: Path, build: Callable[[], list[Mesh]])
         np.savez(packed := io.BytesIO(), key=key, allow_pickle=False, **_packed(meshes))
         write_atomic(path, packed.getvalue())
     return meshes
-
-
-def _digest(sources: Iterable[Path]) -> str:
-    digest = hashlib.sha256(f"{np.__version__} {PIL.__version__}".encode())
-    for source in sources:
-        digest.update(source.read_bytes())
-    return digest.hexdigest()
 
 
 def _packed(meshes: Sequence[Mesh]) -> dict[str, np.ndarray]:

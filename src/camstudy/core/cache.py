@@ -7,7 +7,7 @@ import hashlib
 import json
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -54,3 +54,9 @@ def content_hash(path: Path) -> str:
     if size <= SMALL_BYTES or abs(time.time() - modified_ns / 1e9) < SETTLED_S:
         return sha256_of(path)
     return str(remembered(["sha256", os.path.abspath(path), stamp], lambda: sha256_of(path)))
+
+
+def code_hash(sources: Iterable[Path]) -> str:
+    """A digest of source files, whatever their order and line ends."""
+    texts = (path.read_bytes().replace(b"\r\n", b"\n") for path in sources)
+    return hashlib.sha256(b"".join(sorted(hashlib.sha256(x).digest() for x in texts))).hexdigest()

@@ -9,14 +9,14 @@ import hashlib
 import json
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property, lru_cache
+from functools import cache, cached_property, lru_cache
+from importlib import import_module
 from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel
 
-import camstudy
-from camstudy.core.cache import content_hash
+from camstudy.core.cache import code_hash, content_hash
 from camstudy.core.errors import UserError
 from camstudy.core.files import write_atomic
 from camstudy.core.kinds import Spec
@@ -25,15 +25,27 @@ from camstudy.participants.frames import EncodedFrames
 from camstudy.protocols.factors import Levels
 from camstudy.protocols.media import MediaSettings
 from camstudy.protocols.schedule import Trial
+from camstudy.stimuli.camera import CAMERAS
 from camstudy.stimuli.presentation import Recipe
+from camstudy.stimuli.scene import SCENES
 from camstudy.stimuli.scenes.image import ImageScene
 from camstudy.stimuli.scenes.video import Video
+from camstudy.study.plugins import plug_in_classes
 from camstudy.study.session.stage import WriteFrames
 from camstudy.study.study import Study
 from camstudy.study.web.media.needs import open_staircase, shown_in
 
 NAME_DIGITS = 32
 _PUBLIC = "name size_bytes width_px height_px duration_s n_frames tiles background sound"
+_MAKERS = (
+    "camstudy.stimuli",
+    "camstudy.core.stream",
+    "camstudy.core.text",
+    "camstudy.study.stage",
+    "camstudy.study.playback",
+    "camstudy.study.web.media",
+)
+"""The code that makes a clip and its frame log. A correction to it gives new clips."""
 
 
 @dataclass(frozen=True)
@@ -56,6 +68,8 @@ class Media:
     """What the journal says of each presentation, with ``frames`` naming a file of this folder."""
     sound: bool = False
     """Whether it has a sound track, and so must not be played muted."""
+    later_s: Sequence[float] = ()
+    """The times of the further events. A browser must not be told."""
 
     def for_browser(self) -> dict[str, Any]:
         """What a browser needs to play the clip. None of it tells what the clip shows."""
@@ -133,7 +147,9 @@ class MediaLibrary:
             ]
             drawn = None if is_footage(recipe) else self._drawing
             settings = self.settings.model_dump(exclude={"takes"})
-            found = digest([camstudy.__version__, settings, recipe.as_data(False), files, drawn])
+            modules = {*_MAKERS, *(_package_of(cls) for cls in plug_in_classes(recipe))}
+            code = sorted(_code_of(name) for name in modules if name)
+            found = digest([code, settings, recipe.as_data(False), files, drawn])
             # The recipe is kept so that no other can come to have its `condition`.
             self._identities[recipe.condition] = recipe, found
         return self._identities[recipe.condition][1]
@@ -189,6 +205,23 @@ class MediaLibrary:
         others = set(protocol.files.named) - set(_files_in(footage))
         display = protocol.definition.display
         return [display.fov(), display.quality, protocol.seed, sorted(map(content_hash, others))]
+
+
+@cache
+def _code_of(name: str) -> str:
+    """A digest of a module's source, or of all that is in a package."""
+    module = import_module(name)
+    if not hasattr(module, "__path__"):
+        return code_hash([Path(str(module.__file__))])
+    folders = [Path(folder) for folder in module.__path__]
+    return code_hash(file for x in folders for kind in ("*.py", "*.glsl") for file in x.rglob(kind))
+
+
+def _package_of(cls: type) -> str | None:
+    """The installed package that a kind comes from. A study's own files are hashed as files."""
+    name = cls.__module__.partition(".")[0]
+    installed = any(cls in registry.installed() for registry in (CAMERAS, SCENES))
+    return name if installed else None
 
 
 @lru_cache(maxsize=2048)
