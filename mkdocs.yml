@@ -1,7 +1,7 @@
 site_name: camstudy
 site_description: Perceptual user studies of virtual cameras
 hooks: [scripts/site_hooks.py]
-watch: [README.md, examples]
+watch: [README.md, CHANGELOG.md, examples]
 use_directory_urls: false
 
 theme:
@@ -66,6 +66,7 @@ nav:
           - stories.md
           - sound.md
           - online-clips.md
+          - online-page.md
           - extending.md
       - For the experimenter:
           - experimenter.md
@@ -76,6 +77,7 @@ nav:
       - For the analyst:
           - analyst.md
           - statistics.md
+          - missing.md
           - mixed.md
           - tables.md
           - python.md
@@ -84,6 +86,7 @@ nav:
           - performance.md
   - Reference:
       - Keys, commands and Python: reference.md
+      - Changelog: CHANGELOG.md
       - data.md
       - engine-messages.md
       - Camera models:

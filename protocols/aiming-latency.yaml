@@ -16,7 +16,7 @@ flow:
   - consent: |
       This study is about aiming with a mouse in video games. You will click on targets and follow moving ones. It takes about 10 minutes.
 
-      The motion makes some people dizzy or sick. You may stop at any time, without giving a reason: the End key stops the study at once.
+      The motion makes some people dizzy or sick. You may stop at any time, without giving a reason: press the End key. Any motion then stops at once.
 
       Your answers and the keys or controls that you use are stored under a code, not under your name.
   - questionnaire: about-you

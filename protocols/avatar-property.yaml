@@ -16,7 +16,7 @@ flow:
   - consent: |
       This study is about how camera motion in a virtual room is perceived. You will move through a room twice at a time and compare the two. It takes about 15 minutes.
 
-      Moving pictures make some people dizzy or sick. You may stop at any time, without giving a reason: the End key, or the Stop button in a browser, stops the study at once.
+      Moving pictures make some people dizzy or sick. You may stop at any time, without giving a reason: press the End key, or the Stop button in a browser. Any motion then stops at once.
 
       Your answers and the keys or controls that you use are stored under a code, not under your name.
   - questionnaire: about-you
@@ -65,6 +65,7 @@ flow:
           factors:
             fitness: {levels: [fair, good, superior], paired: true}
           repeats: 3
+          order: shuffled # Balanced blocks, as in the paper.
           ask: {prompt: "Which person was fitter?", layout: sequence, ranking: [superior, good, fair]}
           # Made-up people, to try the analysis on. These numbers are not findings.
           simulate:
@@ -81,6 +82,7 @@ flow:
           factors:
             age: {levels: [25, 35, 55], paired: true}
           repeats: 3
+          order: shuffled # Balanced blocks, as in the paper.
           ask: {prompt: "Which person was older?", layout: sequence, ranking: [55, 35, 25]}
           simulate:
             accuracy: 0.7

@@ -13,7 +13,7 @@ flow:
   - consent: |
       This study is about how camera motion is perceived. You will watch pairs of short clips and answer two questions about each pair.
 
-      Moving pictures make some people dizzy or sick. You may stop at any time, without giving a reason: the End key, or the Stop button in a browser, stops the study at once.
+      Moving pictures make some people dizzy or sick. You may stop at any time, without giving a reason: press the End key, or the Stop button in a browser. Any motion then stops at once.
 
       Your answers and the keys or controls that you use are stored under a code, not under your name.
   - questionnaire: about-you
@@ -84,7 +84,6 @@ exclusion:
 analysis:
   - {kind: scaling, title: Smoothness, part: pairs, value: smooth, unit: jod}
   - {kind: scaling, title: Framing, part: pairs, value: framing, unit: jod}
-  # These two tests hold only for the scenes shown, as `check` warns. The scales allow for other scenes.
   - {kind: preference, title: Smoothness in each pair, part: pairs, value: smooth}
   - {kind: preference, title: Framing in each pair, part: pairs, value: framing}
   - {kind: order_bias, title: Leaning to the left or right, part: pairs, value: smooth}

@@ -16,7 +16,7 @@ flow:
   - consent: |
       This study is about the camera in third-person video games. You will run a character through a garden seven times, and rate the camera. It takes about 10 minutes.
 
-      The motion makes some people dizzy or sick. You may stop at any time, without giving a reason: the End key stops the study at once.
+      The motion makes some people dizzy or sick. You may stop at any time, without giving a reason: press the End key. Any motion then stops at once.
 
       Your answers and the keys or controls that you use are stored under a code, not under your name.
   - questionnaire: about-you
@@ -76,6 +76,6 @@ flow:
 analysis:
   - {kind: pairwise, title: Which camera people would like to play with, part: runs, value: liking, within: camera, correction: holm}
   - {kind: likert, title: All ratings, part: runs, within: camera, reliability: false, grid: true}
-  # A run that is cut off counts as 120 s, so times are compared by their ranks.
+  # A run that reaches its time limit is treated as censored.
   - {kind: wilcoxon, title: Time and collisions, part: runs, value: [time_s, collisions], within: camera, correction: holm, exact: true}
   - {kind: descriptives, title: What each camera did, part: runs, value: [occluded_share, camera_distance_m, path_length_m, reached_goal], by: camera}

@@ -15,7 +15,7 @@ flow:
   - consent: |
       This study is about how camera motion in a virtual room is perceived. You will watch pairs of short clips and compare them. It takes about 20 minutes.
 
-      Moving pictures make some people dizzy or sick. You may stop at any time, without giving a reason: the End key, or the Stop button in a browser, stops the study at once.
+      Moving pictures make some people dizzy or sick. You may stop at any time, without giving a reason: press the End key, or the Stop button in a browser. Any motion then stops at once.
 
       Your answers and the keys or controls that you use are stored under a code, not under your name.
   - questionnaire: about-you

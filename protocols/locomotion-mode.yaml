@@ -16,7 +16,7 @@ flow:
   - consent: |
       This study is about how camera motion in a virtual room is perceived. You will watch short clips and answer a question about each. It takes about 12 minutes.
 
-      Moving pictures make some people dizzy or sick. You may stop at any time, without giving a reason: the End key, or the Stop button in a browser, stops the study at once.
+      Moving pictures make some people dizzy or sick. You may stop at any time, without giving a reason: press the End key, or the Stop button in a browser. Any motion then stops at once.
 
       Your answers and the keys or controls that you use are stored under a code, not under your name.
   - questionnaire: about-you
@@ -62,6 +62,7 @@ flow:
       mode: [walk, run, sprint]
       ratio: [0.25, 0.5, 0.75]
     repeats: 4
+    order: shuffled # Balanced blocks, as in the paper.
     after:
       18: [{break: You are half way. Rest for as long as you like.}]
     ask:

@@ -16,7 +16,7 @@ flow:
   - consent: |
       This study is about watching a short animated story while walking about in it. You will watch the same story five times and answer questions. It takes about 15 to 20 minutes. The showings may differ in ways that we will explain at the end.
 
-      Moving pictures make some people dizzy or sick. You may stop at any time, without giving a reason: the End key stops the study at once.
+      Moving pictures make some people dizzy or sick. You may stop at any time, without giving a reason: press the End key. Any motion then stops at once.
 
       Your answers and the keys or controls that you use are stored under a code, not under your name.
   - questionnaire: about-you

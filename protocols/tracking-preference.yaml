@@ -16,7 +16,7 @@ flow:
   - consent: |
       This study is about how a video game's camera should follow a target. You will watch short clips, compare them and rate them. It takes about half an hour, with breaks.
 
-      Some of the clips move quickly, which makes some people dizzy or sick. You may stop at any time, without giving a reason: the End key, or the Stop button in a browser, stops the study at once.
+      Some of the clips move quickly, which makes some people dizzy or sick. You may stop at any time, without giving a reason: press the End key, or the Stop button in a browser. Any motion then stops at once.
 
       Your answers and the keys or controls that you use are stored under a code, not under your name.
   - questionnaire: about-you

@@ -16,7 +16,7 @@ flow:
   - consent: |
       This study is about the feeling of distance on a screen. You will be moved along a corridor, and then cover the same distance yourself. It takes about 15 minutes, and you will wear headphones.
 
-      The motion makes some people dizzy or sick. You may stop at any time, without giving a reason: the End key stops the study at once.
+      The motion makes some people dizzy or sick. You may stop at any time, without giving a reason: press the End key. Any motion then stops at once.
 
       Your answers and the keys or controls that you use are stored under a code, not under your name.
   - questionnaire: about-you

@@ -1,4 +1,4 @@
-"""MkDocs hooks that bring the README and the examples, which lie outside docs/, into the site."""
+"""MkDocs hooks that bring the README, the changelog and the examples into the site."""
 
 import re
 from pathlib import Path
@@ -16,6 +16,7 @@ _SHOWN_BYTES = 4000
 def on_files(files: Files, config: MkDocsConfig) -> Files:
     """Add the README as the front page, every example's files, and a page for each example."""
     files.append(File.generated(config, "index.md", abs_src_path=str(ROOT / "README.md")))
+    files.append(File.generated(config, "CHANGELOG.md", abs_src_path=str(ROOT / "CHANGELOG.md")))
     for path in sorted((ROOT / "examples").rglob("*")):
         uri = path.relative_to(ROOT).as_posix()
         if path.is_file() and "__pycache__" not in uri:
@@ -41,8 +42,9 @@ def on_page_markdown(markdown: str, page: Page, **_: object) -> str:
 
     The source code is not in the site, so a link to it becomes plain text.
     """
-    if page.file.src_uri == "index.md":
+    if page.file.src_uri in ("index.md", "CHANGELOG.md"):
         markdown = markdown.replace("](docs/", "](")
+    markdown = markdown.replace("../CHANGELOG.md", "CHANGELOG.md")
     markdown = markdown.replace("../README.md", "index.md").replace("../examples/", "examples/")
     markdown = re.sub(
         r"\[([^]]+)\]\((?:\.\./)+(?:stimuli|study|protocols)/[^)]*\)", r"\1", markdown

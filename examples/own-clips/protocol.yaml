@@ -3,7 +3,7 @@ format: 1
 name: own-clips
 title: Steady and shaky clips
 seed: 1
-slots: 8
+slots: 12
 flow:
   - instructions: Two clips play side by side. Say which is steadier.
   - part: steadiness

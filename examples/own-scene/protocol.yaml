@@ -4,7 +4,7 @@ format: 1
 name: own-scene
 title: Walking through a model of your own
 seed: 1
-slots: 8
+slots: 12
 flow:
   - instructions: You will walk up a ramp twice. Then say which felt more like walking.
   - part: walks

@@ -10,7 +10,7 @@ flow:
   - consent: |
       You will watch short clips and answer a question about each.
 
-      You may stop at any time, without giving a reason: the End key, or the Stop button in a browser, stops the study at once.
+      You may stop at any time, without giving a reason: press the End key, or the Stop button in a browser. Any motion then stops at once.
   - instructions: Watch each clip, then say how you were moving.
   - part: modes
     task: identify
@@ -21,7 +21,6 @@ flow:
       sway: {levels: [0.5, 1], blocked: williams}          # in counterbalanced blocks
       mode: [walk, run]                                    # shuffled within each block
     repeats: 4
-    order: mixed                                           # shuffled across the repeats
     ask:
       prompt: How were you moving?
       options: {walk: Walking, run: Running}

@@ -46,6 +46,15 @@ def test_examples_run_word_for_word_in_an_empty_folder(cli, page, tmp_path, monk
             assert done.code == 0, f"{arguments}: {done.err}"
 
 
+@pages(lambda page: any("\nflow:" in text and "file" in mark for mark, _, text in blocks(page)))
+def test_recipes_get_no_warning(page, tmp_path):
+    files = {tmp_path / mark[6:]: text for mark, _, text in blocks(page) if "file: " in mark}
+    for path, text in files.items():
+        path.write_text(text, "utf-8")
+    for path in (path for path, text in files.items() if "\nflow:" in text):
+        assert camstudy.open_study(path).check() == []
+
+
 @pages(lambda page: any(commands(text) for _, _, text in blocks(page)))
 def test_commands_parse(page):
     group = typer.main.get_command(build_app())

@@ -27,8 +27,11 @@ def test_check_simulate_replay_and_analyze(cli, tmp_path, name, monkeypatch):
             monkeypatch.setattr(module, "RATE_HZ", 20)
     data, out, protocol = tmp_path / "data", tmp_path / "out", load_protocol(name)
     assert protocol.slots % cycle(protocol) == 0
+    checked = cli("check", name)
+    # The paper's must-see run comes last, and no test of the plan takes it in.
+    warnings = [line for line in checked.err.splitlines() if "must-see` always" not in line]
+    assert (checked.code, warnings) == (0, [])
     for command in (
-        ("check", name),
         ("simulate", name, "--participants", 2, "--data", data, "--jobs", 1),
         ("replay", data, "sim02", "--verify"),
         ("analyze", data, "--out", out),
