@@ -1,24 +1,31 @@
-"""Makes the columns that an analysis needs and another program's table lacks."""
+"""Gives another program's table the columns that an analysis needs, and only people's rows."""
 
-from collections.abc import Callable, Iterable, Mapping
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import compress
+from operator import itemgetter
 from typing import Any
 
 from camstudy.analysis.contract import ANALYSES, Analysis
 from camstudy.analysis.display import counted
+from camstudy.analysis.tables import LeftOut
 from camstudy.core.errors import UserError
 from camstudy.core.tables import FileTable
-from camstudy.core.tables.summaries import statistics_named
+from camstudy.core.tables.cells import folded
 
 Naming = Callable[[object], str]
 """Gives a parameter's name as the user wrote it: ``value`` or ``--value``."""
 
-_QUALTRICS_DOUBTS = {
-    "Status": (
-        "a preview, a test or spam",
-        {"survey preview", "survey test", "spam", "1", "2", "8"},
-    ),
-    "Finished": ("unfinished", {"false", "0"}),
-}
+_TRIAL_RUNS = (
+    # Qualtrics, exported as text and as numbers.
+    ("Status", ("Status",), r"(offline )?survey (preview|test)( spam)?|(imported |ex )?spam"),
+    ("Status", ("ResponseId",), r"1|2|8|9|12|17|40"),
+    ("DistributionChannel", ("DistributionChannel",), r"preview|test"),
+    # SoSci Survey.
+    ("MODE", ("CASE", "QUESTNNR"), r"admin|debug|pretest"),
+)
+"""A column, those that show whose export this is, and the values that mark no participant."""
 
 
 def stacks_columns(cls: type[Analysis]) -> bool:
@@ -81,25 +88,53 @@ def add_subject(table: FileTable, subject: str, flag: Naming) -> None:
             f"{table.path}: `{subject}` is empty, so all rows count as one participant. "
             f"If each row is a person, give `{flag('subject')} row`."
         )
-    for name in dict.fromkeys(ids):
-        if name and len(name) > 3 and statistics_named(name) is not None:
-            place = table.place(ids.index(name))
-            if not any(note.startswith(f"{place}: kept") for note in table.notes):
-                table.note(
-                    f"{place}: `{name}` counts as a participant; delete it if it is a summary"
-                )
 
 
-def note_doubtful_responses(table: FileTable, filtered: Iterable[str], flag: Naming) -> None:
-    """Warn of the previews and unfinished responses that a Qualtrics export holds."""
-    if not {"ResponseId", "ResponseID"} & set(table.columns):
-        return
-    chosen = set(map(table.find, filtered))
-    for column, (what, marks) in _QUALTRICS_DOUBTS.items():
-        if column in table.columns and column not in chosen:
-            rows = zip(table.lines, table.texts(column), strict=True)
-            if lines := {line for line, text in rows if text and text.casefold() in marks}:
-                table.note(
-                    f"{table.path}: `{column}` marks {counted(len(lines), 'row')} as {what}. They "
-                    f"are analysed; choose the rows to keep with `{flag('where')}` on `{column}`."
-                )
+def leave_out_trial_runs(
+    table: FileTable, subject: str, filtered: Iterable[str], flag: Naming
+) -> tuple[list[LeftOut], list[str]]:
+    """Remove a survey tool's previews, tests and spam, unless ``where`` chooses among them.
+
+    Returns whom that leaves out, and statements. A file that holds nothing else is kept whole,
+    since somebody is then trying out an analysis.
+    """
+    known = [x for x in _TRIAL_RUNS if x[0] in table.columns and all(map(table.find, x[1]))]
+    if {column for column, _, _ in known} & set(map(table.find, filtered)):
+        return [], []
+    marks: dict[int, str] = {}
+    for column, _, pattern in known:
+        texts = table.texts(column)
+        found = {text for text in set(texts) if re.fullmatch(pattern, folded(text or ""))}
+        for row in (row for row, text in enumerate(texts) if text in found):
+            marks.setdefault(row, f"{column} is {texts[row]}")
+    if marks and len(marks) == len(table):
+        text = f"Every row is marked as a preview, a test or spam: {marks[0]}."
+        table.note(f"{table.path}: {text}")
+        return [], [text]
+    if not marks:
+        return [], []
+    ids, lines = table.texts(subject), table.lines
+    gone = {(ids[row] or f"row {lines[row]}", why, lines[row]) for row, why in marks.items()}
+    counts = Counter((name, why) for name, why, _ in sorted(gone, key=itemgetter(2)))
+    table.keep([row not in marks for row in range(len(table))])
+    table.note(
+        f"{table.path}: left out {counted(len(gone), 'row')} marked as a preview, a test or spam. "
+        f"To choose the rows yourself, give `{flag('where')}` on `{known[0][0]}`."
+    )
+    staying = set(table.texts(subject))
+    left_out = [LeftOut(x, why, n if x in staying else None) for (x, why), n in counts.items()]
+    return left_out, []
+
+
+def unfinished_responses(table: FileTable, kept: Sequence[bool], flag: Naming) -> list[str]:
+    """State how many of the rows that are ``kept`` a survey tool marks as unfinished."""
+    column = next((name for name in ("Finished", "FINISHED") if name in table.columns), None)
+    if not column or not table.find("ResponseId", "QUESTNNR"):
+        return []
+    rows = compress(zip(table.lines, table.texts(column), strict=True), kept)
+    lines = {line for line, text in rows if text and text.casefold() in ("false", "0")}
+    text = (
+        f"`{column}` marks {counted(len(lines), 'row')} as unfinished. The answers that were given "
+        f"are analysed; `{flag('where')}` on `{column}` leaves them out."
+    )
+    return [text] if lines else []

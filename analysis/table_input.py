@@ -1,6 +1,6 @@
 """A table file or a DataFrame as the input of an analysis."""
 
-from collections.abc import Callable, Hashable, Iterator, Mapping
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal
 
@@ -11,31 +11,38 @@ from pydantic import Field
 from camstudy.analysis.contract import ANALYSES, Analysis, Levels
 from camstudy.analysis.data import Data, Item
 from camstudy.analysis.display import joined, level_text
+from camstudy.analysis.readings import is_context_column
 from camstudy.analysis.results import Result
 from camstudy.analysis.scores import Floats, Indices
-from camstudy.analysis.table_answers import (
-    BY_NAME,
-    anchored_ratings,
-    labelled_ratings,
-    read_choices,
-)
+from camstudy.analysis.table_answers import anchored_ratings, labelled_ratings
+from camstudy.analysis.table_choices import BY_NAME, FLAG, flag_columns, read_choices
 from camstudy.analysis.table_columns import (
     Naming,
     add_joined,
     add_subject,
-    note_doubtful_responses,
+    leave_out_trial_runs,
+    unfinished_responses,
 )
+from camstudy.analysis.table_doubts import (
+    look_alikes,
+    rival_sheets,
+    summaries_as_people,
+    unknown_lowest_point,
+)
+from camstudy.analysis.table_gaps import NO_OTHERS, empty_missing
 from camstudy.analysis.tables import LeftOut
 from camstudy.core.documents import Where
 from camstudy.core.errors import UserError, each, raise_all, suggest
 from camstudy.core.params import Params
 from camstudy.core.tables import FileTable, read_table
+from camstudy.core.tables.cells import is_number
 from camstudy.core.tables.grid import Grid
 from camstudy.core.tables.writer import plain
 
 _RATINGS = ("value", "reverse", "subscales")
 _MEASUREMENTS = (*_RATINGS, "trials", "level")
-_FACTORS = ("by", "within", "between", "first", "second", "item", "random", "where", "levels")
+_DESIGN = ("by", "within", "between", "first", "second", "item", "random")
+_FACTORS = (*_DESIGN, "where", "levels")
 
 
 class TableOptions(Params):
@@ -53,7 +60,12 @@ class TableOptions(Params):
     choices: Levels = Field(
         (),
         description="For paired choices: the codes for the first and the second, such as "
-        f"left,right; or `{BY_NAME}` if `value` names the chosen condition.",
+        f"left,right or 0,1, and any for a tie; or `{BY_NAME}` if `value` names the winner.",
+    )
+    missing: Levels = Field(
+        (),
+        description=f"The codes that stand for no answer, such as -9. `{NO_OTHERS}` among them "
+        "says that any other value is an answer.",
     )
 
     @classmethod
@@ -67,7 +79,7 @@ def table_of(source: Any, subject: str, options: TableOptions) -> FileTable:
     import pandas as pd
 
     if isinstance(source, str | Path):
-        reading = options.model_dump(exclude={"labels", "choices"})
+        reading = options.model_dump(exclude={"labels", "choices", "missing"})
         table = read_table(Path(source), text=[subject], **reading)
         table.unpack()
         return table
@@ -107,7 +119,8 @@ def analyse_table(
         raise
     finally:
         for text in table.notes:
-            warn(text)
+            if not any(doubt.message in text for doubt in table.doubts):
+                warn(text)
     result.statements[:0] = data.statements
     for text in result.warnings:
         warn(text)
@@ -131,40 +144,48 @@ class FileData(Data):
         self._not_numbers: dict[str, UserError] = {}
         self._choice: str | None = None
         self.statements: list[str] = []
-        """How the answers were turned into numbers."""
-        needed = {("subject",): subject, **analysis.columns()}
+        """How the rows were chosen, and how the answers were turned into numbers."""
+        params = analysis.params
+        self._needed = needed = {("subject",): subject, **analysis.columns()}
         add_joined(table, needed.values())
         add_subject(table, subject, flag)
         raise_all(self._absent(keys, name) for keys, name in needed.items() if not table.find(name))
-
-        def named(roles: tuple[str, ...]) -> list[str]:
-            found = (name for keys, name in needed.items() if keys[0] in roles and name != subject)
-            return list(dict.fromkeys(found))
+        where = getattr(params, "where", {})
+        trial_runs, self.statements = leave_out_trial_runs(table, subject, where, flag)
 
         optional = [name for name in analysis.optional_columns() if table.find(name)]
-        measured = [name for name in (*optional, *named(_MEASUREMENTS)) if name != subject]
+        factors = list(dict.fromkeys([*self._named(_FACTORS), *analysis.marked_random]))
+        pair = [name for side in ("first", "second") if (name := getattr(params, side, None))]
+        measured = [
+            x for x in (*optional, *self._named(_MEASUREMENTS)) if x not in (subject, *pair)
+        ]
+        kept = self._kept_rows(where)
+        self.statements += unfinished_responses(table, kept, flag)
+        self._empty_non_answers([name for name in measured if name not in where], kept, options)
         columns: dict[str, list[Any]] = {
-            name: table.levels(name, none_is_level=True)
-            for name in dict.fromkeys([*named(_FACTORS), *analysis.marked_random])
-            if name not in measured
+            name: table.levels(name, none_is_level=True) for name in factors if name not in measured
         }
-        where = getattr(analysis.params, "where", {})
-        note_doubtful_responses(table, where, flag)
-        self._skip_filtered_text(measured, where, columns)
-        given = getattr(analysis.params, "lowest", None)
+        if not _is_own(table):
+            raise_all(self._ambiguities(params, options, columns, pair))
+
+        given = getattr(params, "lowest", None)
         lowest = 1 if given is None else given
-        rated = named(_RATINGS) if options.labels else []
+        rated = self._named(_RATINGS) if options.labels else []
         columns |= {x: labelled_ratings(table, x, options.labels, lowest, flag) for x in rated}
         points = dict(enumerate(options.labels, lowest))
         if rated:
             coding = [f"{label} = {point}" for point, label in points.items()]
             self.statements.append(f"The ratings were read as {joined(coding, len(coding))}.")
-        columns |= self._choices(analysis, options)
-        # A plug-in may read columns that it has not declared.
-        others = [] if analysis.kind in ANALYSES.built_in() else table.columns
-        for name in dict.fromkeys([*needed.values(), *optional, *others]):
+        columns |= self._choices(analysis, pair, options)
+        for name in dict.fromkeys([*needed.values(), *optional]):
             if name not in columns:
                 columns[name] = self._read(name, name in measured)
+        raise_all(table.doubts)
+        # A plug-in may read columns that it has not declared.
+        is_plugin = analysis.kind not in ANALYSES.built_in()
+        for name in table.columns:
+            if name not in columns and (is_plugin or is_context_column(name)):
+                columns[name] = table.values(name)
         super().__init__(
             pd.DataFrame(columns),
             subject,
@@ -172,9 +193,14 @@ class FileData(Data):
             items=dict.fromkeys(rated, Item("", len(points), options.labels)),
             random=analysis.marked_random,
             participants=_by_slot(table, subject),
-            left_out=[LeftOut(label, "a summary row") for label in table.summaries],
+            left_out=[*trial_runs, *(LeftOut(x, "a summary row") for x in table.summaries)],
             simulated=_is_simulated(table),
         )
+
+    def _named(self, roles: Sequence[str]) -> list[str]:
+        """The columns that these parameters name, other than the participant's."""
+        found = (name for keys, name in self._needed.items() if keys[0] in roles)
+        return [name for name in dict.fromkeys(found) if name != self._needed["subject",]]
 
     def _absent(self, keys: Where, name: str) -> UserError:
         option, remedy = self._flag(keys[0]), suggest(name, self._table.columns)
@@ -184,28 +210,52 @@ class FileData(Data):
             )
         return UserError(f"there is no column `{name}` for {option}", remedy=remedy)
 
-    def _skip_filtered_text(
-        self, measured: list[str], where: Mapping[str, Any], factors: Mapping[str, list[Any]]
-    ) -> None:
-        """Empty the measurements in rows that ``where`` drops: other trial types may hold text."""
-        tests = [
-            [cell is not None and level_text(cell) in levels for cell in factors[column]]
-            for column, levels in where.items()
-            if column in factors
-        ]
-        kept = list(map(all, zip(*tests, strict=True)))
-        for name in measured if tests else ():
-            if name not in where:
-                self._table.drop_text(name, kept)
+    def _kept_rows(self, where: Mapping[str, Any]) -> list[bool]:
+        """Whether ``where`` keeps each row."""
+        kept = [True] * len(self._table)
+        for column, levels in where.items():
+            cells = zip(kept, self._table.levels(column, none_is_level=True), strict=True)
+            kept = [keep and x is not None and level_text(x) in levels for keep, x in cells]
+        return kept
 
-    def _choices(self, analysis: Analysis, options: TableOptions) -> dict[str, list[Any]]:
+    def _empty_non_answers(
+        self, measured: list[str], kept: list[bool], options: TableOptions
+    ) -> None:
+        """Empty the codes for no answer, and the text of other trial types that ``where`` drops."""
+        table = self._table
+        for name in measured if not all(kept) else ():
+            cells = zip(table.texts(name), kept, strict=True)
+            table.empty(name, [not (keep or x is None or is_number(x)) for x, keep in cells])
+        missing = (*options.missing, NO_OTHERS) if _is_own(table) else options.missing
+        factors = self._named(_DESIGN)
+        answers = [name for name in self._named(_RATINGS) if name not in factors]
+        codes = {*options.choices, *options.labels}
+        self.statements += empty_missing(table, answers, factors, kept, missing, codes, self._flag)
+
+    def _ambiguities(
+        self, params: Any, options: TableOptions, factors: dict[str, list[Any]], pair: list[str]
+    ) -> Iterator[UserError]:
+        table, flag, subject = self._table, self._flag, self._needed["subject",]
+        yield from rival_sheets(table, list(self._needed.values()), flag)
+        if not options.keep_summaries:
+            yield from summaries_as_people(table, subject, flag)
+        columns = {subject: table.values(subject), **factors}
+        groups = [[name] for name in columns if name not in pair]
+        for names in (*groups, [name for name in pair if name in columns]):
+            shared = {name: columns[name] for name in names}
+            yield from look_alikes(table, shared, getattr(params, "levels", {}), flag)
+        if not options.labels:
+            yield from unknown_lowest_point(table, params, flag)
+
+    def _choices(
+        self, analysis: Analysis, pair: list[str], options: TableOptions
+    ) -> dict[str, list[Any]]:
         """Read the value of an analysis of paired choices, however the table codes it."""
-        params = analysis.params
-        pair = [name for side in ("first", "second") if (name := getattr(params, side, None))]
+        params, table = analysis.params, self._table
         value = type(params).model_fields.get("value")
-        paired = len(pair) == 2 or (value is not None and value.default == "chose_first")
+        reads_flags = value is not None and value.default == FLAG
         if (
-            not paired
+            not (len(pair) == 2 or reads_flags)
             or getattr(params, "trials", None)
             or analysis.kind not in ANALYSES.built_in()
         ):
@@ -215,10 +265,17 @@ class FileData(Data):
             return {}
         columns = {}
         for name in [params.value] if isinstance(params.value, str) else params.value:
-            if found := read_choices(self._table, name, pair, options.choices, self._flag):
-                columns[name] = found[0]
+            flags = [x for x in (*flag_columns(name), name) if x.endswith(FLAG) and table.find(x)]
+            if flags and not options.choices:
+                columns[name] = self._read(name if reads_flags else flags[0], name in flags)
+            elif not (reads_flags or options.choices) and _holds_scores(table, name, pair):
+                continue
+            elif found := read_choices(table, name, pair, options.choices, self._flag):
+                columns[flag_columns(name)[0]] = found[0]
+                if name not in pair:
+                    columns[name] = found[0]
                 self.statements.append(found[1])
-            elif value is not None and value.default == "chose_first":
+            elif reads_flags:
                 self._choice = name
         return columns
 
@@ -269,6 +326,16 @@ def _by_slot(table: FileTable, subject: str) -> list[str]:
         return []
     rows = zip(table.values("slot"), table.texts(subject), strict=True)
     return [name for _, name in sorted({(s, n) for s, n in rows if isinstance(s, int) and n})]
+
+
+def _holds_scores(table: FileTable, name: str, pair: Sequence[str]) -> bool:
+    """Whether the value of a test for each pair stays as it is, as 0 or 1 for ``correct`` does."""
+    return name in pair or set(table.values(name)) <= {None, 0, 0.5, 1}
+
+
+def _is_own(table: FileTable) -> bool:
+    """Whether camstudy wrote these rows, so that each cell means what it says."""
+    return "protocol_version" in table.columns
 
 
 def _is_simulated(table: FileTable) -> bool:

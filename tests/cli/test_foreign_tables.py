@@ -130,7 +130,7 @@ def test_summary_rows_are_left_out_unless_kept(file, footer):
 def test_a_row_that_only_has_a_summarys_name_is_kept_with_a_warning(file, row):
     table = read_table(file(f"{PEOPLE}{row}\n"))
     assert len(table) == 6
-    assert ":7: kept the" in table.notes[0]
+    assert f":7: the `{row.split(',')[0]}` row could be data or a summary" in table.notes[0]
 
 
 def test_a_summarys_name_may_be_in_any_column(file):
@@ -139,11 +139,6 @@ def test_a_summarys_name_may_be_in_any_column(file):
     assert len(read_table(file(f"rig,id,remark\n{body}4.33,Mean,ok\n0.58,SD,ok\n"))) == 3
     assert len(read_table(file("id,sex,rig\np1,F,2\np2,F,4\np3,M,3\n"))) == 3
     assert len(read_table(file("id,rule,y\np1,mean,2\np1,max,4\np2,max,4\np2,mean,3\n"))) == 4
-
-
-def test_a_summary_among_the_rows_is_warned_of(said, file):
-    path = file(PEOPLE.replace("p4", "Mean,2.67,4.33\np4"))
-    assert ":5: `Mean` counts as a participant" in said("descriptives", path, "--value rig")
 
 
 @pytest.mark.parametrize("first_rows", ["min,1\nmax,3\n", "low,1\nhigh,3\n"])
@@ -189,7 +184,7 @@ def test_no_other_code_page_passes_in_silence(file, word, encoding, plain_rows):
 def test_levels_that_differ_in_a_last_zero_stay_apart(cli, file):
     plan = cli("plan", CASES / "conditions-1.10" / "lead2.csv.yaml", "--csv").out
     assert set(read_table(file(plan)).texts("name")) == {"1.10", "1.1", "2.0"}
-    options = "--subject row --value kg --by name"
+    options = "--subject row --value kg --by name --levels name=1.1,1.10"
     result = stats(cli, "descriptives", case("conditions-1.10"), options)
     assert len(next(iter(result["tables"].values()))["rows"]) == 3
     kept = stats(cli, "descriptives", case("conditions-1.10"), f"{options} --where name=1.10")
@@ -312,19 +307,29 @@ def test_real_exports_give_their_expected_values(cli, name, subject):
     expected = json.loads(reference_data(f"real/{name}.expected.json").read_text())
     path = reference_data(f"real/{expected['file']}")
     labels = list(expected.get("coding", ()))
+    # These expected means count the codes for "not applicable" as answers.
+    missing = ["none"] if name == "qualtrics" else []
     table = read_table(path)
     assert len(table) == expected.get("trials", len(table))
     for column in expected["means"]:
         value = column["column"]
         assert sum(x not in (None, "None", "null") for x in table.texts(value)) == column["n"]
         words = ["--subject", subject, "--value", value, *(f"--labels={x}" for x in labels)]
-        options = {"subject": subject, "value": value, "labels": labels, "warn": lambda _: None}
+        words += ["--missing", *missing] if missing else []
+        options = {"subject": subject, "value": value, "labels": labels, "missing": missing}
         for row in (
             first(stats(cli, "descriptives", path, shlex.join(words))),
-            camstudy.stats("descriptives", path, **options).tables[0].rows[0],
+            camstudy.stats("descriptives", path, warn=lambda _: None, **options).tables[0].rows[0],
         ):
             assert row["n"] == min(expected["people"], column["n"])
             assert row["mean"] == pytest.approx(column["mean"], abs=1e-6)
+
+
+def test_a_real_exports_codes_for_not_applicable_are_asked_about(cli, said):
+    path, options = reference_data("real/qualtrics.csv"), "--subject ResponseID --value Q1"
+    assert "give `--missing -1`" in said("descriptives", path, options, 1)
+    row = first(stats(cli, "descriptives", path, f"{options} --missing -1"))
+    assert (row["n"], row["mean"]) == (13, pytest.approx(30 / 13))
 
 
 def test_a_real_comparison_with_conditions_in_two_columns(cli):

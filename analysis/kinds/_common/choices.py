@@ -6,20 +6,20 @@ import numpy as np
 
 from camstudy.analysis.contract import Analysis, AnalysisParams
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import counted, joined, level_text
+from camstudy.analysis.display import counted, joined
 from camstudy.analysis.kinds._common.pairs import Pairs
 from camstudy.analysis.kinds._common.parameters import Chosen, First, Second, Ties, Trials
 from camstudy.analysis.kinds._common.summaries import gathered
 from camstudy.analysis.results import Result
 from camstudy.analysis.scores import Floats
-from camstudy.analysis.table_answers import TIE, chose_first
+from camstudy.analysis.table_choices import FLAG, FLAG_VALUES, TIE, chose_first, flag_columns
+from camstudy.core.errors import UserError
 
 _MOST_IN_ONE_ORDER = 0.6
-_FLAG = "chose_first"
 
 
 class ChoiceParams(AnalysisParams):
-    value: Chosen = _FLAG
+    value: Chosen = FLAG
     first: First = "first"
     second: Second = "second"
     trials: Trials = None
@@ -32,7 +32,12 @@ class ChoiceAnalysis(Analysis):
     params: ChoiceParams
 
     def optional_columns(self) -> tuple[str, ...]:
-        return (f"{self.params.value}_{_FLAG}",)
+        return flag_columns(self.params.value)
+
+    @property
+    def knows_order(self) -> bool:
+        """False for a table of winners and losers, which does not say who was shown first."""
+        return self.params.value not in (self.params.first, self.params.second)
 
     def named(self, pairs: Pairs) -> Pairs:
         """Give conditions that are bare numbers their factor's name, as in ``shake 0.5``."""
@@ -50,6 +55,11 @@ class ChoiceAnalysis(Analysis):
     def choices(self, data: Data) -> tuple[Floats, Floats]:
         """Each row's choices for the first presentation, and its number of trials."""
         params = self.params
+        if not self.knows_order and getattr(params, "order_term", self.kind == "order_bias"):
+            raise UserError(
+                "columns of winners and losers do not say which was shown first",
+                remedy="Name the columns of the first and the second shown, or test no order.",
+            )
         if params.trials:
             return data.counts(params.value, params.trials)
         firsts = self._firsts(data)
@@ -69,47 +79,22 @@ class ChoiceAnalysis(Analysis):
     def _firsts(self, data: Data) -> Floats:
         """1 where the first was chosen, 0 where the second, 0.5 for a tie and NaN for a blank."""
         params = self.params
-        if self._names_conditions(data):
-            chosen, first, second = (
-                _texts(data, column) for column in (params.value, params.first, params.second)
-            )
-            firsts = chose_first(chosen, first, second)
-            wanted = f"that row's `{params.first}`, its `{params.second}` or `{TIE}`"
-            data.refuse(firsts < 0, params.value, wanted)
-            return firsts
-        firsts = data.numbers(params.value)
+        column = next(filter(data.has, flag_columns(params.value)), params.value)
         hint = "If it holds counts, name the column of their totals as `trials`."
+        is_flag = column.endswith(FLAG) or set(data.levels(column)) <= FLAG_VALUES
+        if not is_flag and data.has(params.first) and data.has(params.second):
+            firsts = chose_first(*(_texts(data, x) for x in (column, params.first, params.second)))
+            wanted = f"0, 1, that row's `{params.first}`, its `{params.second}` or `{TIE}`"
+            data.refuse(firsts < 0, column, wanted, hint)
+            return firsts
+        firsts = data.numbers(column)
         wrong = ~np.isin(firsts, (0, 0.5, 1)) & ~np.isnan(firsts)
-        data.refuse(wrong, params.value, "0 or 1, or 0.5 for a tie", hint)
+        data.refuse(wrong, column, "0 or 1, or 0.5 for a tie", hint)
         return firsts
-
-    def _names_conditions(self, data: Data) -> bool:
-        """Whether ``value`` holds the chosen condition, and not a flag for the first."""
-        params = self.params
-        if params.value.endswith(_FLAG) or not (data.has(params.first) and data.has(params.second)):
-            return False
-        if data.has(f"{params.value}_{_FLAG}"):
-            return True
-        answers = set(data.levels(params.value))
-        conditions = {*data.order(params.first), *data.order(params.second)}
-        if {x.casefold() for x in answers} <= {"0", "0.5", "1", "true", "false"}:
-            # Conditions may be called 0 and 1. Only `response` is then known to name them.
-            return params.value == "response" and answers <= conditions and data.has(_FLAG)
-        return not answers.isdisjoint({TIE, *map(_plain, conditions), *conditions})
-
-
-def _plain(level: str) -> str:
-    """A table's reader may keep ``0.50`` as text in one column and make it a number in another."""
-    try:
-        return level_text(float(level))
-    except ValueError:
-        return level
 
 
 def _texts(data: Data, column: str) -> np.ndarray:
-    order = data.order(column)
-    plain = list(map(_plain, order))
-    return np.array([*(plain if len(set(plain)) == len(order) else order), ""])[data.codes(column)]
+    return np.array([*data.order(column), ""])[data.codes(column)]
 
 
 def _uneven(as_first: Floats, as_second: Floats) -> np.ndarray:

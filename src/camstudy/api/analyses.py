@@ -51,7 +51,7 @@ def stats(
     **parameters
         The kind's parameters, as in a protocol's ``analysis``. ``part`` keeps one part's rows.
         Also how to read the table, as in ``camstudy stats``: ``sheet``, ``decimal``, ``encoding``,
-        ``keep_summaries``, ``labels`` and ``choices``.
+        ``keep_summaries``, ``labels``, ``choices`` and ``missing``.
 
     Examples
     --------

@@ -40,6 +40,7 @@ _FORMS = {
     "reverse": "ITEM",
     "labels": "A,B,...",
     "choices": "A,B",
+    "missing": "CODE,...",
 }
 
 
@@ -71,6 +72,10 @@ def _table_fields(cls: type[Analysis]) -> dict[str, FieldInfo]:
     return {name: TableOptions.model_fields[name] for name in TableOptions.names(cls)}
 
 
+def _is_switch(info: FieldInfo) -> bool:
+    return info.annotation in (bool, bool | None)
+
+
 def read_words(words: Sequence[str], cls: type[Analysis] | None = None) -> Words:
     """Divide the words. Without ``cls`` it only finds the kind and the command's own options."""
     fields = _fields(cls) | _table_fields(cls) if cls else {}
@@ -78,7 +83,7 @@ def read_words(words: Sequence[str], cls: type[Analysis] | None = None) -> Words
         "json",
         "help",
         "keep_summaries",
-        *(name for name, f in fields.items() if f.annotation is bool),
+        *(name for name, f in fields.items() if _is_switch(f)),
     }
     found, rest = Words(), ["--help" if word == "-h" else word for word in words]
     while rest:
@@ -228,7 +233,7 @@ def _form(name: str, info: FieldInfo) -> str:
     for option in (info.annotation, *get_args(info.annotation)):
         if get_origin(option) is Literal:
             return "|".join(map(str, get_args(option)))
-    if info.annotation is bool:
+    if _is_switch(info):
         return f"/ {flag(f'no_{name}')}"
     return "TEXT" if str in (info.annotation, *get_args(info.annotation)) else "N"
 

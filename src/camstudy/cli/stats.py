@@ -64,6 +64,18 @@ def register(app: typer.Typer) -> None:
                 metavar="A,B,...", help="Ratings' words, lowest first.", show_default=False
             ),
         ] = "",
+        choices: Annotated[
+            str,
+            typer.Option(
+                metavar="A,B", help="The codes for the first and the second.", show_default=False
+            ),
+        ] = "",
+        missing: Annotated[
+            str,
+            typer.Option(
+                metavar="CODE,...", help="Codes for no answer, such as -9.", show_default=False
+            ),
+        ] = "",
         plugin: Annotated[
             Path | None, typer.Option(metavar="FILE", help="Run this file, for its analyses.")
         ] = None,

@@ -90,6 +90,11 @@ def loose(name: str) -> str:
     ).casefold()
 
 
+def folded(text: str) -> str:
+    """Drop a text's case and extra spaces."""
+    return " ".join(text.casefold().split())
+
+
 def as_text(cell: Cell) -> str:
     """Convert a cell to text, in the same way in every locale."""
     if isinstance(cell, bool):

@@ -6,6 +6,7 @@ import math
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import lru_cache
 from itertools import groupby
 from pathlib import Path
 
@@ -18,6 +19,8 @@ from camstudy.core.tables.records import is_json, read_records
 
 _SEPARATORS = "\t;,|"
 _SAMPLE_LINES = 200
+_SHARED_CELLS = 100_000
+"""So many recent texts are kept, so that equal cells share their memory."""
 _MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
 _COMMENT = re.compile(r"#(?![\t;,|])")
 _MAX_GARBLE = 0.5
@@ -51,14 +54,17 @@ def read_delimited(path: Path, data: bytes, encoding: str | None, lenient: bool)
     if separator == " ":
         lines = [line.strip() for line in lines]
     rows = _rows(path, lines, separator)
-    notes += [] if lenient else _swallowed_rows(path, lines, rows, separator)
+    doubts = [] if lenient else _swallowed_rows(path, lines, rows, separator)
     if comment and rows and any(map(is_number, rows[0][1])):
         # NumPy and many recorders write the header as a comment.
         names = _split(comment[1], separator)
         if len(names) == len(rows[0][1]) and all(names):
             rows.insert(0, (comment[0], [tidy(name) for name in names]))
     form = {"format": "text", "encoding": encoding, "bom": data.startswith(_MARKS)}
-    return Grid(str(path), rows, form | {"delimiter": separator}, notes)
+    grid = Grid(str(path), rows, form | {"delimiter": separator}, notes)
+    for error in doubts[:1]:
+        grid.doubt(error)
+    return grid
 
 
 def _text(
@@ -155,9 +161,10 @@ def _parse(path: Path, lines: list[str], separator: str, strict: bool) -> Iterat
     ended = (line + "\n" for line in lines)
     reader = csv.reader(ended, delimiter=separator, skipinitialspace=True, strict=strict)
     start = 1
+    tidied = lru_cache(maxsize=_SHARED_CELLS)(tidy)
     try:
         for row in reader:
-            cells = [tidy(cell) for cell in row]
+            cells = list(map(tidied, row))
             if any(cells) and not (len(row) == 1 and row[0].startswith("# ")):
                 yield start, cells
             start = reader.line_num + 1
@@ -168,12 +175,14 @@ def _parse(path: Path, lines: list[str], separator: str, strict: bool) -> Iterat
         raise
 
 
-def _swallowed_rows(path: Path, lines: list[str], rows: list[Line], separator: str) -> list[str]:
+def _swallowed_rows(
+    path: Path, lines: list[str], rows: list[Line], separator: str
+) -> list[UserError]:
     """Find cells of several lines in which each line is a whole row: two stray quotes make one.
 
-    It is an error if the lines also have a column of numbers in common, and otherwise a warning.
+    It is an error if the lines also have a column of numbers in common, and otherwise a doubt.
     """
-    notes = []
+    doubts = []
     for start, cells in rows:
         breaks = sum(cell.count("\n") for cell in cells if isinstance(cell, str))
         if not breaks or len(cells) < 2:
@@ -184,8 +193,14 @@ def _swallowed_rows(path: Path, lines: list[str], rows: list[Line], separator: s
                 all(is_number(x.strip()) for x in column) for column in zip(*split, strict=True)
             ):
                 raise _stray_quote(path, start)
-            notes.append(f"{path}:{start}: quotation marks make one row of {breaks + 1} lines")
-    return notes[:1]
+            doubts.append(
+                UserError(
+                    f"quotation marks make one row of {breaks + 1} lines that each look like a row",
+                    place=f"{path}:{start}",
+                    remedy="Remove the marks, or, if it is one cell, its line breaks.",
+                )
+            )
+    return doubts
 
 
 def _stray_quote(path: Path, line: int) -> UserError:

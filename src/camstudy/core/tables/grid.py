@@ -10,6 +10,8 @@ from camstudy.core.tables.cells import Cell
 LIMIT_MB = 200
 """The largest size of a text file, or of a workbook once it is unpacked."""
 LIMIT_CELLS = 20_000_000
+HEADER_WITHIN = 50
+"""How many rows at the top are searched for the header."""
 
 Line = tuple[int, list[Cell]]
 """The number of the line or sheet row on which a row starts, and its cells."""
@@ -25,6 +27,16 @@ class Grid:
     notes: list[str] = field(default_factory=list)
     summaries: list[str] = field(default_factory=list)
     """The labels of the summary rows that were left out, such as ``Mean``."""
+    doubts: list[UserError] = field(default_factory=list)
+    """The warnings whose other reading would change a result, so that an analysis must stop."""
+    other_sheets: dict[str, set[str]] = field(default_factory=dict)
+    """Unless a sheet was asked for: the ``loose`` words at the top of each other visible one."""
+
+    def doubt(self, error: UserError) -> None:
+        """Warn of a guess that no analysis may rest on."""
+        if (text := f"{error.place}: {error.message}. {error.remedy}") not in self.notes:
+            self.notes.append(text)
+            self.doubts.append(error)
 
 
 def check_size(path: Path, cells: int) -> None:

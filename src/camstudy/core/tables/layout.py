@@ -6,9 +6,8 @@ from collections.abc import Sequence
 
 from camstudy.core.errors import UserError
 from camstudy.core.tables.cells import GAPS, Cell, as_text, is_number, loose
-from camstudy.core.tables.grid import Grid, Line
+from camstudy.core.tables.grid import HEADER_WITHIN, Grid, Line
 
-_HEADER_WITHIN = 50
 _SAMPLE_ROWS = 200
 _UNIT = re.compile(
     r"[(\[].*[)\]]|(?:[mµun]?s|sec|seconds?|min|h|[kcm]?m|met(?:re|er)s?|deg|degrees?|°|rad|"
@@ -55,7 +54,7 @@ def _header_index(lines: list[Line]) -> int:
     uses = Counter(column for i in wide for column in _filled(rows[i]))
     common = {column for column, count in uses.items() if 2 * count > len(wide)}
     first = next(i for i in wide if 2 * len(_filled(rows[i])) >= len(common))
-    for index in (i for i in wide if first <= i < _HEADER_WITHIN):
+    for index in (i for i in wide if first <= i < HEADER_WITHIN):
         filled = _filled(rows[index])
         # R and pandas leave the column of row names unnamed.
         names_all = common - filled <= ({min(common)} if common and index == first else set())
@@ -125,7 +124,7 @@ def _is_note(lines: list[Line]) -> bool:
 
 def _drop_qualtrics_headers(grid: Grid) -> None:
     """Leave out the question texts and import IDs that Qualtrics puts under its header."""
-    top = [[as_text(cell) for cell in cells] for _, cells in grid.lines[:_HEADER_WITHIN]]
+    top = [[as_text(cell) for cell in cells] for _, cells in grid.lines[:HEADER_WITHIN]]
     names = [set(map(loose, row)) for row in top]
     extra = set()
     for index in range(1, len(top)):

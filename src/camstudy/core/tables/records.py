@@ -52,6 +52,8 @@ def read_records(path: Path, text: str) -> list[Line]:
 
 def fields_of(path: Path, cells: Sequence[Cell]) -> dict[str, list[Cell]]:
     """Return a column for each field of the cells that hold a JSON object."""
+    if not any(isinstance(cell, str) and cell.startswith('{"') for cell in set(cells)):
+        return {}
     return _columns(path, [_object(cell) for cell in cells])
 
 

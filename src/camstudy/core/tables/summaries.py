@@ -5,6 +5,7 @@ import re
 import statistics
 from collections.abc import Callable
 
+from camstudy.core.errors import UserError
 from camstudy.core.tables.cells import GAPS, Cell, as_text, is_number, number
 from camstudy.core.tables.grid import Grid, Line
 
@@ -55,10 +56,15 @@ def without_summaries(grid: Grid, lines: list[Line], keep: bool) -> list[Line]:
                 f"{grid.place}:{line}: kept the `{label}` row, which may be a summary"
             )
         elif index < first and not keep and len(label) > 1 and not _recurs(lines, index):
-            grid.notes.append(
-                f"{grid.place}:{line}: kept the `{label}` row, since its numbers do not sum up "
-                "the others; delete it if it is a summary"
+            error = UserError(
+                f"the `{label}` row could be data or a summary: it does not sum up the others",
+                place=f"{grid.place}:{line}",
+                remedy="Delete it if it is a summary, or give `--keep-summaries`.",
             )
+            if _other_text(lines[index][1]):  # Beside an ID, `max` is more likely a condition.
+                grid.notes.append(f"{error.place}: kept the `{label}` row; delete it if a summary")
+            else:
+                grid.doubt(error)
     if keep or not start:
         return lines
     for line, cells in lines[first:]:

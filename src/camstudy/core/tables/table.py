@@ -5,6 +5,7 @@ import re
 import unicodedata
 from collections.abc import Collection, Sequence
 from functools import cached_property
+from itertools import compress
 from pathlib import Path
 from typing import Any
 
@@ -143,6 +144,12 @@ class FileTable:
         """Warnings for the user. Using a column may add one, so print them last."""
         self.summaries = grid.summaries
         """The labels of the summary rows that were left out."""
+        self.doubts = grid.doubts
+        """The warnings at which an analysis must stop, each as an error."""
+        self.other_sheets = grid.other_sheets
+        self.header = list(cells)
+        """The file's own columns, whatever has been added or stacked since."""
+        self._doubt = grid.doubt
         self._place = grid.place
         self._cells = cells
         self._decimal = decimal
@@ -239,12 +246,17 @@ class FileTable:
         if as_given:
             self._values[name] = self._cells[name]
 
-    def drop_text(self, name: str, kept: Sequence[bool]) -> None:
-        """Empty a column's cells that are not numbers, in the rows that are not ``kept``."""
-        rows = zip(self._cells[self.column(name)], kept, strict=True)
-        cells = [c if keep or not isinstance(c, str) or is_number(c) else None for c, keep in rows]
-        if cells != self._cells[self.column(name)]:
-            self.add(self.column(name), cells, as_given=False)
+    def empty(self, name: str, rows: Sequence[bool]) -> None:
+        """Empty a column's cells in the marked rows. What remains is typed anew."""
+        if any(rows):
+            pairs = zip(self._cells[self.column(name)], rows, strict=True)
+            self.add(self.column(name), [None if gone else x for x, gone in pairs], as_given=False)
+
+    def keep(self, rows: Sequence[bool]) -> None:
+        """Remove every row that is not marked."""
+        self.lines = list(compress(self.lines, rows))
+        self._cells = {name: list(compress(x, rows)) for name, x in self._cells.items()}
+        self._values = {name: list(compress(x, rows)) for name, x in self._values.items()}
 
     def unpack(self) -> None:
         """Give each field of cells such as jsPsych's ``{"Q0": 1}`` a column: ``response.Q0``."""
@@ -360,17 +372,18 @@ class FileTable:
             return readings[min(_MARKS, key=failures.__getitem__)]
         word = next(word for word in readings["."] if readings["."][word] != readings[","][word])
         place = self.place(self._cells[name].index(word), name)
+        ambiguity = UserError(
+            f"`{word}` is ambiguous: it could be {readings['.'][word]} or {readings[','][word]}",
+            place=place,
+            remedy="Name the decimal mark with `--decimal` (for conditions, `decimal`), or save "
+            "the table as .xlsx.",
+        )
         if "." in word and self._marks_seen != {","}:
-            doubt = f"{place}: took the point in `{word}` as a decimal point"
             if self.form.get("delimiter") == ";" and not self._marks_seen:
-                self.note(doubt)
+                self._doubt(ambiguity)
             return readings["."]
         if "," in word and len(self._marks_seen) == 1:
             return readings[next(iter(self._marks_seen))]
         if "," in word and not self._marks_seen and self.form.get("delimiter") == ";":
             return readings[","]
-        raise UserError(
-            f"`{word}` is ambiguous: it could be {readings['.'][word]} or {readings[','][word]}",
-            place=place,
-            remedy="Save the table with one decimal mark and no thousands separators, or as .xlsx.",
-        )
+        raise ambiguity

@@ -10,8 +10,8 @@ from typing import Any
 
 from camstudy.core.errors import UserError, suggest
 from camstudy.core.files import MEGABYTE
-from camstudy.core.tables.cells import Cell, tidy, whole
-from camstudy.core.tables.grid import LIMIT_MB, Grid, Line, check_size
+from camstudy.core.tables.cells import Cell, as_text, loose, tidy, whole
+from camstudy.core.tables.grid import HEADER_WITHIN, LIMIT_MB, Grid, Line, check_size
 
 _ESCAPE = re.compile(r"_x(00[01][0-9A-F]|005F|FFF[EF])_")
 _MERGED = re.compile(rb'<(?:\w+:)?mergeCell ref="([A-Z]+)([0-9]+):\1([0-9]+)"')
@@ -76,7 +76,13 @@ def _read(
     notes = []
     if others := [f"`{other.title}`" for other, _ in filled if other is not sheet]:
         notes.append(f"{path}: read the sheet `{sheet.title}`, not {', '.join(others)}")
-    return Grid(place, lines, {"format": "xlsx", "sheet": sheet.title, "sheets": names}, notes)
+    grid = Grid(place, lines, {"format": "xlsx", "sheet": sheet.title, "sheets": names}, notes)
+    grid.other_sheets = {
+        other.title: {loose(as_text(cell)) for _, row in rows[:HEADER_WITHIN] for cell in row}
+        for other, rows in tables
+        if other is not sheet and other.sheet_state == "visible"
+    }
+    return grid
 
 
 def _lines(path: Path, sheet: Any, exact: bool) -> list[Line]:
