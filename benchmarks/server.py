@@ -87,6 +87,14 @@ class Client:
         self.port, self.streams = port, None
 
     async def request(self, path: str, body: str | None = None, headers: str = ""):
+        """As a browser does, it connects again if the server has closed a kept connection."""
+        if self.streams:
+            with suppress(ConnectionError, asyncio.IncompleteReadError):
+                return await self._exchange(path, body, headers)
+            self.close()
+        return await self._exchange(path, body, headers)
+
+    async def _exchange(self, path: str, body: str | None, headers: str):
         self.streams = self.streams or await asyncio.open_connection("127.0.0.1", self.port)
         reader, writer = self.streams
         start = f"{'GET' if body is None else 'POST'} {path} HTTP/1.1\r\n{headers}"
@@ -260,10 +268,14 @@ def store_copies(source: Path, data: Path, count: int) -> None:
     os.sync()
 
 
+def write_study(home: Path, slots: int) -> None:
+    Image.new("RGB", (160, 90), "teal").save(home / "picture.png")
+    (home / "load.yaml").write_text(PROTOCOL.replace("SLOTS", str(slots)))
+
+
 def run(home: Path, quick: bool, isolated: bool) -> list[Row]:
     crowd, rounds, hurrying, stored = (100, 2, 10, 500) if quick else (500, 10, 50, 5000)
-    Image.new("RGB", (160, 90), "teal").save(home / "picture.png")
-    (home / "load.yaml").write_text(PROTOCOL.replace("SLOTS", str(stored + 100)))
+    write_study(home, stored + 100)
     with serving(home, "data") as (port, pid):
         trials, questions = asyncio.run(our_rates(port, hurrying))
         secret = (home / "data/private/secret.txt").read_text().strip()
@@ -304,6 +316,12 @@ def install_otree() -> None:
 
 
 def measure(quick: bool = False) -> list[Row]:
+    import flood
+
+    return [*under_load(quick), *flood.measure()]
+
+
+def under_load(quick: bool) -> list[Row]:
     with tempfile.TemporaryDirectory() as home:
         if not shutil.which("unshare") or subprocess.call([*ISOLATED, "true"]):
             return run(Path(home), quick, isolated=False)

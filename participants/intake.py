@@ -77,8 +77,8 @@ class Intake:
         self._overgrown: set[str] = set()
         self._gone: set[Path] = set()
         """The journals that were there, and then were not."""
-        self._homes: set[Path] = set()
-        """The folders in ``sessions`` that are known to have existed."""
+        self._homes: set[Kind] = set()
+        """The kinds whose folder in ``sessions`` is known to have existed."""
         self.recruits = Recruits(folder.path)
         kind: Kind = "pilot" if pilot else "real"
         with folder.locked():
@@ -97,6 +97,11 @@ class Intake:
         sessions = [session for session in self.sessions() if session.kind == "real"]
         self.notes += admission.mixed_versions(folder, sessions, snapshot.hash)
         self.notes += slots.displaced(protocol, sessions)
+        if self.recruits.ids and not (path / "sessions").is_dir():
+            self.notes.append(
+                f"{path / 'sessions'} is gone, though people have opened the link. Unless you put "
+                "it back, they begin again, and so do the slots."
+            )
         encode_frames({"t_s": [0.0]})  # Loads its libraries, so that no answer waits for them.
         self.serving_since_s = time.time()
         """Nobody is overdue for the time before this, when they could not be heard."""
@@ -112,13 +117,13 @@ class Intake:
     def session(self, code: str) -> Session:
         """Read one session. It is blank if it has not begun. Raises an error if it was moved."""
         kind: Kind = "pilot" if is_pilot(code) else "real"
-        home, known = self.folder.path / "sessions" / kind, self._summaries.get(code)
+        home, known = self._home(kind), self._summaries.get(code)
         session = read_session(home / code, kind)
         if session.progress != "withdrawn" and not session.header and not session.damage:
             if known and known.header:
                 self._gone.add(session.path / JOURNAL)
                 raise gone(session.path)
-            if home in self._homes and not home.is_dir():
+            if kind in self._homes and not home.is_dir():
                 raise gone(home)
         return session
 
@@ -130,7 +135,7 @@ class Intake:
     def missing(self) -> bool:
         """Whether sessions have been moved out of the data folder while it was being served."""
         self._gone -= {p for p in list(self._gone) if p.exists() or p.with_name(MARKER).exists()}
-        return bool(self._gone) or not all(map(Path.is_dir, list(self._homes)))
+        return bool(self._gone) or not all(self._home(k).is_dir() for k in list(self._homes))
 
     def presence(self, session: Session) -> Presence:
         """What has been heard of a session's page. At first, that is what its journal says."""
@@ -170,7 +175,7 @@ class Intake:
                 self._open[code] = recorder = OnlineRecorder(
                     self.folder, snapshot, session, self.station, self._take_slot, arrival
                 )
-                self._homes.add(session.path.parent)
+                self._homes.add(session.kind)
                 yield recorder
             finally:
                 self._settle(session)
@@ -251,13 +256,20 @@ class Intake:
 
     def catch_up(self) -> None:
         """Take in what other commands have changed. People who have a slot do not wait for it."""
-        if self.folder.changes() == self._changes:
+        if not self._is_behind():
             return
         with self._reading:
-            if self.folder.changes() != self._changes:
+            if self._is_behind():
                 with self.folder.locked():  # Once we have it, the changes so far are whole.
                     changes = self.folder.changes()
                 self._read(changes)
+
+    def _is_behind(self) -> bool:
+        is_back = (self._home(kind).is_dir() for kind in _KINDS if kind not in self._homes)
+        return self.folder.changes() != self._changes or any(is_back)
+
+    def _home(self, kind: Kind) -> Path:
+        return self.folder.path / "sessions" / kind
 
     def _read(self, changes: int) -> None:
         """Read the sessions that differ from their summaries, as of this count of changes."""
@@ -265,9 +277,9 @@ class Intake:
         before = self._summaries.copy()
         unseen = set(before)
         for kind in _KINDS:
-            if not (home := self.folder.path / "sessions" / kind).is_dir():
+            if not (home := self._home(kind)).is_dir():
                 continue
-            self._homes.add(home)
+            self._homes.add(kind)
             for entry in os.scandir(home):
                 if entry.is_dir() and not (code := entry.name).startswith("."):
                     unseen.discard(code)

@@ -63,7 +63,8 @@ class Recruits:
         self.notes: list[str] = []
         """A warning for each link that cannot be read, and is passed over."""
         self._codes: dict[tuple[bool, str], str] = {}
-        self._superseded: set[str] = set()
+        self.superseded: set[str] = set()
+        """The codes of people who got nowhere, and began again under another."""
         self.refresh()
 
     def refresh(self) -> None:
@@ -87,9 +88,9 @@ class Recruits:
 
     def _take_in(self, code: str, id: str, supersedes: str) -> None:
         self.ids[code] = id
-        self._superseded.add(supersedes)
+        self.superseded.add(supersedes)
         earlier = self.code_of(id, is_pilot(code))
-        if code not in self._superseded and (earlier is None or earlier in self._superseded):
+        if code not in self.superseded and (earlier is None or earlier in self.superseded):
             self._codes[is_pilot(code), id] = code
 
     def code_of(self, id: str, pilot: bool = False) -> str | None:

@@ -221,7 +221,10 @@ class Reception:
         first = self.editions.first_prompts[is_pilot(ticket.code)] or {}
         is_later = isinstance(message, Message) and message.id != first.get("id")
         if is_later and ticket.code in self._recruits.ids:
+            # The session has begun, and was moved away before the server started.
             await self._host.read(ticket.code, begun=True)
+            await asyncio.to_thread(self.intake.catch_up)
+            return None
         prompt = await self._host.wake(await self._enrol(ticket), ticket.arrival(), [], "")
         return prompt if prompt["type"] in ("end", "wait") else None
 

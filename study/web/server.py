@@ -23,6 +23,7 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from camstudy.core.errors import UserError
 from camstudy.core.files import read_text, write_atomic
 from camstudy.core.progress import Progress, Warn
+from camstudy.participants.folder import SECRET
 from camstudy.participants.intake import Intake
 from camstudy.study.study import Study
 from camstudy.study.web.connections import (
@@ -39,7 +40,6 @@ from camstudy.study.web.reception import Reception, StudyRequest
 from camstudy.study.web.routes import STATIC, json_route
 
 LEAST_SECRET = 16
-SECRET = "private/secret.txt"
 FOLLOW_S = 0.5
 """How often the server looks whether another command has changed the data folder."""
 

@@ -2,13 +2,74 @@
 
 import http.client
 import json
+import shutil
 import subprocess
+import sys
 import time
 from pathlib import Path
 
-from support import CAMSTUDY
+from support import CAMSTUDY, ROOT
 
 DEVICE = {"width_px": 1920, "height_px": 1080, "refresh_hz": 60, "browser": "Script 1"}
+SMALL = """
+format: 1
+name: small
+slots: 2
+flow:
+  - consent: I agree.
+  - questionnaire: first
+    items: [{id: age, type: number, prompt: Yuor age}]
+  - part: look
+    task: identify
+    scene: {kind: image, file: wide.jpg}
+    until: {time_s: 0.1}
+    repeats: 2
+    ask: {prompt: Which lens, options: [wide, narrow]}
+online:
+  screen: {min_width_px: 800, min_height_px: 600}
+  media: {width_px: 160, height_px: 90, rate_hz: 10}
+  exits:
+    finished: {code: C0FFEE, url: "https://example.org/done?id=${id}"}
+    full: {code: FULL}
+    unsuitable_device: {code: DEVICE}
+"""
+
+
+def write_pictures(folder):
+    for name in ("narrow.jpg", "wide.jpg"):
+        shutil.copy(ROOT / "examples/own-clips/clips" / name, folder)
+
+
+def write_small(folder, changes=()):
+    """A study of a consent, a question and two trials. `changes` maps old texts to new ones."""
+    write_pictures(folder)
+    text = SMALL
+    for old, new in dict(changes).items():
+        assert old in text
+        text = text.replace(old, new)
+    (folder / "protocol.yaml").write_text(text)
+    return folder / "protocol.yaml"
+
+
+def with_limits(**limits):
+    """The command `camstudy`, with constants set: `participants_presence={"RELOAD_S": 1}`."""
+    lines = ["import importlib, camstudy.cli"]
+    for module, values in limits.items():
+        found = f"importlib.import_module('camstudy.{module.replace('_', '.')}')"
+        lines += [
+            f"assert vars({found}).keys() >= {set(values)}",
+            f"vars({found}).update({values})",
+        ]
+    return [sys.executable, "-c", "\n".join([*lines, "camstudy.cli.main()"])]
+
+
+def eventually(attempt):
+    """Try until something true comes, and give it."""
+    for _ in range(600):
+        if found := attempt():
+            return found
+        time.sleep(0.1)
+    raise AssertionError("it did not happen within a minute")
 
 
 class Server:
@@ -18,6 +79,12 @@ class Server:
         self.command = command
         self.arguments, self.data, self.port = (protocol, "--data", data, *options), Path(data), 0
         self.start()
+
+    def __enter__(self):
+        return self
+
+    def __exit__(self, *error):
+        self.kill()
 
     def start(self):
         command = [*self.command, "serve", *map(str, self.arguments), "--port", str(self.port)]
@@ -57,6 +124,9 @@ class Server:
         finally:
             connection.close()
 
+    def warnings(self):
+        return "\n".join(self.dashboard("state", {})[1]["warnings"])
+
     def events(self, code, kind=None):
         journal = next(self.data.glob(f"sessions/*/{code}/journal.jsonl"))
         found = map(json.loads, journal.read_text("utf-8").splitlines())
@@ -95,6 +165,11 @@ class Visitor:
     def post(self, message):
         body = {"token": self.token, "message": message, "earlier": self.earlier}
         return self.server.request("api/message", body)
+
+    def consent(self):
+        """Agree, and so take a slot. Gives the visitor."""
+        self.send(self.reply())
+        return self
 
     def send(self, message):
         """Send a message until it is no longer too soon, and go on to the next prompt."""

@@ -30,12 +30,13 @@ def serve(
     ] = False,
 ) -> None:
     """Run the study for participants in their browsers, until Ctrl-C."""
+    from camstudy.participants.folder import SECRET
     from camstudy.participants.intake import only_server
     from camstudy.participants.recruits import PLACEHOLDER
     from camstudy.study.checks.opening import open_study
     from camstudy.study.checks.resuming import study_as_run
     from camstudy.study.web.connections import listen, loopback_name
-    from camstudy.study.web.server import SECRET, open_reception, run_server
+    from camstudy.study.web.server import open_reception, run_server
 
     def started(port: int) -> None:
         print(f"Link: {_address(host, port)}?{reception.definition.online.id_from}={PLACEHOLDER}")

@@ -68,7 +68,7 @@ def review_media(
                 f"  In {_listed(varied)}, motion depends on the trial's seed: "
                 f"each trial shows one of {settings.takes} takes."
             )
-        warnings = [*left_out_online(study), *_shrunk(parts)]
+        warnings = [*left_out_online(study), *_shrunk(parts), *_practised(library)]
         try:
             rates = _sampled_rates(library, parts, progress)
         except UserError as error:
@@ -142,6 +142,23 @@ def _shrunk(parts: dict[ClipOrder, str]) -> list[str]:
                         "raise `width_px` and `height_px` under `online.media`."
                     )
     return list(warnings.values())
+
+
+def _practised(library: MediaLibrary) -> list[str]:
+    """Warn of each part whose right answers are told, clip by clip, in the feedback of practice."""
+    study, clips = library.study, defaultdict[str, set[object]](set)
+    for trial in study.extremes():
+        if study.task(trial).expected is not None:
+            shown = shown_in(study, trial, trial.levels)
+            clips[trial.part] |= {tuple(map(library.identity, together)) for together in shown}
+    practice = [part for part in clips if study.protocol.parts[part].practice]
+    return [
+        f"online, the feedback of `{told}` gives the answers to clips that `{part}` uses too, and "
+        "a script can know a clip again without watching it. Practise with other scenes or levels."
+        for told in practice
+        for part in clips
+        if part not in practice and clips[told] & clips[part]
+    ]
 
 
 def _duration_s(order: ClipOrder) -> float:

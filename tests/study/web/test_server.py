@@ -1,7 +1,6 @@
 """The server's promises, held with a scripted page against a real process."""
 
 import json
-import shutil
 import time
 
 import pytest
@@ -10,9 +9,8 @@ import camstudy
 from camstudy.participants.events import new_event
 from camstudy.participants.folder import DataFolder
 from camstudy.participants.journal import add_events, now
-from support import ROOT
 from support.sessions import sitting, write_protocol
-from support.web import DEVICE, Server, Visitor
+from support.web import DEVICE, Server, Visitor, write_pictures
 
 PROTOCOL = """
 format: 1
@@ -44,8 +42,7 @@ online:
 
 
 def write_study(folder, slots=40, hold_min=45):
-    for name in ("narrow.jpg", "wide.jpg"):
-        shutil.copy(ROOT / "examples/own-clips/clips" / name, folder)
+    write_pictures(folder)
     text = PROTOCOL.replace("SLOTS", str(slots)).replace("HOLD", str(hold_min))
     (folder / "protocol.yaml").write_text(text)
     return folder / "protocol.yaml"
@@ -188,9 +185,8 @@ def test_slots_come_after_consent_lapse_in_silence_and_follow_the_lab_s_commands
         silent.send(silent.reply())
         for _ in range(100):
             time.sleep(0.2)
-            if (replacement := Visitor(server, "replacement")).prompt["type"] != "end":
+            if (replacement := Visitor(server, "replacement")).prompt["type"] != "wait":
                 break
-        time.sleep(0.5)
         assert replacement.go()["outcome"] == "finished"
         assert hopeful.go()["code"] == "FULL"
         assert silent.go()["outcome"] == "finished"
