@@ -16,6 +16,7 @@ ANY_TEST = "any test of the family"
 CONVENTION = 0.8
 """The power that is usually asked for."""
 
+_SPREADS = ("effect_spread", "item_spread")
 _LINES_DRAWN = 12
 _FAMILIES_DRAWN = 24
 
@@ -39,6 +40,8 @@ class Tally:
     significant: Counter[tuple[Test, int]] = field(default_factory=Counter)
     possible: Counter[tuple[Test, int]] = field(default_factory=Counter)
     """The studies whose data allowed the test."""
+    assumed: dict[int, dict[str, float]] = field(default_factory=dict)
+    """By analysis: the spreads that were assumed, since the protocol declares none."""
 
     def add_study(
         self, plan: dict[int, PlannedAnalysis], dataset: Dataset, sizes: Sequence[int]
@@ -79,6 +82,7 @@ class Tally:
                     | {"test": test.name, "participants": size, "power": count / self.studies}
                     | {"ci_low": max(low, 0.0), "ci_high": min(high, 1.0), "alpha": test.alpha}
                     | {"studies": self.studies, "no_test": self.studies - self.possible[test, size]}
+                    | self.assumed.get(test.number, {})
                 )
         return rows
 
@@ -109,27 +113,49 @@ def p_values(number: int, result: Result) -> Iterator[tuple[Test, float | None]]
                 yield Test(number, result.title, family, name, table.alpha, table.correction), p
 
 
-def power_result(tally: Tally, sizes: Sequence[int], planned: int, null: bool) -> Result:
-    """Build the power table and figure. ``planned`` is the protocol's own sample size."""
-    rows = tally.rows(sizes)
+def power_result(
+    tallies: Sequence[Tally], sizes: Sequence[int], planned: int, null: bool
+) -> Result:
+    """Build the power table and figure, from a tally for each set of assumed spreads.
+
+    ``planned`` is the protocol's own sample size.
+    """
+    rows = [row for tally in tallies for row in tally.rows(sizes)]
+    tests = dict.fromkeys((row["analysis"], row["family"], row["test"]) for row in rows)
+    places = {test: i for i, test in enumerate(tests)}
+    rows.sort(key=lambda row: places[row["analysis"], row["family"], row["test"]])
     what = "False-positive rate" if null else "Power"
     source = "observers who guess" if null else "the effects that the protocol declares"
     note = (
-        f"The share of {tally.studies:,} simulated studies in which the corrected p was below "
+        f"The share of {tallies[0].studies:,} simulated studies in which the corrected p was below "
         f"alpha, given {source}, with 95% Monte Carlo intervals. A study whose data allow no "
         "test, such as one at ceiling, counts as not significant."
     )
+    if tallies[1:]:
+        note += " Where it declares no spread of an effect, those shown were assumed."
     table = Table("power", rows, f"{what} by sample size", notes=[note], simulated=True)
     table.hidden, table.headings = ("alpha", "studies"), {"power": what}
     figure = Figure("power", note, partial(_draw, table.rows, planned, what, null), simulated=True)
     return Result([table], figures=[figure], title=table.title, simulated=True)
 
 
+def assumption(row: Row) -> str:
+    """The spreads that a row of the power table assumes, as in ``effect_spread 0.3``."""
+    values = {key: row.get(key) for key in _SPREADS}
+    return ", ".join(f"{key} {x:g}" for key, x in values.items() if x is not None and x >= 0)
+
+
 def _draw(rows: list[Row], planned: int, what: str, null: bool, figure: Any) -> None:
     families: dict[tuple[str, str], dict[str, list[Row]]] = {}
+    tests = Counter(key[:2] for key in {(x["analysis"], x["family"], x["test"]) for x in rows})
     for row in rows:
-        lines = families.setdefault((row["analysis"], row["family"]), {})
-        lines.setdefault(row["test"], []).append(row)
+        analysis, name = row["analysis"], row["test"]
+        # One test's spreads share a panel. A larger family has a panel for each.
+        if (assumed := assumption(row)) and tests[analysis, row["family"]] == 1:
+            name += f" ({assumed})"
+        elif assumed:
+            analysis += f" ({assumed})"
+        families.setdefault((analysis, row["family"]), {}).setdefault(name, []).append(row)
     per_analysis = Counter(analysis for analysis, _ in families)
     panels: dict[str, dict[str, list[Row]]] = {}
     for (analysis, family), lines in families.items():

@@ -256,7 +256,10 @@ def _writer(table: Table, name: str) -> Callable[[Row], str]:
 
     def write(row: Row) -> str:
         value: Any = row[name]
-        if value is None or row.get(high, 0) is None:
+        if high in row and (value is None) != (row[high] is None):
+            sign, bound = ("≤", row[high]) if value is None else ("≥", value)
+            return f"{sign} {number(bound)}"
+        if value is None:
             return BLANK
         if isinstance(value, str):
             return table.labels.get(name, {}).get(value, value)

@@ -46,13 +46,14 @@ class Behaviour(Params):
         0,
         ge=0,
         description="SD of a person's own departure in each condition, in the unit of `spread`. "
-        "With 0, the effect is the same in everybody.",
+        "With 0, the effect is the same in everybody. If it is not given, `power` tries several.",
     )
     item_spread: float = Field(
         0,
         ge=0,
         description="SD of the departure in each condition of each level of a `random` factor, "
-        "in the unit of `spread`. Everybody in a study shares it.",
+        "in the unit of `spread`. Everybody in a study shares it. If it is not given, `power` "
+        "tries several.",
     )
     rt_s: float = Field(0.8, gt=0, le=60, description="The median response time.")
     threshold: float | None = Field(

@@ -46,9 +46,10 @@ def estimates_figure(
                 ax.axvline(reference, color=FAINT, linestyle="--", linewidth=0.8)
             for one in group:
                 y = names.index(one.name)
-                if one.low is not None:
+                if one.low is not None and one.high is not None:
                     ax.plot([one.low, one.high], [y, y], color=COLOURS[0], linewidth=1.4)
-                ax.plot(one.value, y, "o", color=COLOURS[0], markersize=5)
+                x, marker = _mark(one)
+                ax.plot(x, y, marker, color=COLOURS[0], markersize=5)
             ax.set_yticks(range(len(names)), [wrapped(text, 32, 1) for text in names])
             ax.set(ylim=(len(names) - 0.4, -0.6), title=wrapped(title, int(13 * size_in[0]), 2))
             ax.tick_params(labelbottom=True)
@@ -62,6 +63,14 @@ def estimates_figure(
             figure.supxlabel(label)
 
     return [Figure(name, caption, draw)]
+
+
+def _mark(one: Estimate) -> tuple[float, str]:
+    """A dot at the estimate, or an arrowhead at the bound of an infinite one."""
+    if not math.isinf(one.value):
+        return one.value, "o"
+    bound, marker = (one.low, ">") if one.value > 0 else (one.high, "<")
+    return math.nan if bound is None else bound, marker
 
 
 def _shade(axes: list[Any], band: tuple[float, float]) -> None:

@@ -50,11 +50,6 @@ class MixedParams(ByParams):
     within: Within = ()
     between: Columns = Field((), description="Factors that divide participants into groups.")
     level: Columns = Field((), description="Numeric predictors, each centred and given a slope.")
-    random: Columns = Field(
-        (),
-        description="Columns whose levels are a sample, such as scenes. Participants always are. "
-        "The default is the factors marked `random`.",
-    )
     interactions: bool = Field(True, description="Include every interaction of the predictors.")
     formula: Annotated[str | None, AfterValidator(_readable)] = Field(
         None,
@@ -72,6 +67,11 @@ class MixedParams(ByParams):
     )
     likelihood_ratio: bool = Field(
         False, description="Test a logistic or ordinal model's terms by refitting without each."
+    )
+    asymptotic: bool = Field(
+        False,
+        description="Give a logistic or ordinal model z and χ² tests, as R does, in place of t and "
+        "F. They reject too often with few people or scenes.",
     )
     contrasts: Contrasts = ()
     correction: Correction = Field("bonferroni", description="Among one factor's comparisons.")
@@ -97,9 +97,11 @@ class MixedParams(ByParams):
         if self.trials and self.model != "logistic":
             raise mistake("`trials` needs a logistic model", "Set `model` to `logistic`.")
         if self.model == "linear" and (
-            self.quadrature > 1 or self.likelihood_ratio or self.link != "logit"
+            self.quadrature > 1 or self.likelihood_ratio or self.asymptotic or self.link != "logit"
         ):
-            message = "a linear model has no `link`, `quadrature` or `likelihood_ratio`"
+            message = (
+                "a linear model has no `link`, `quadrature`, `likelihood_ratio` or `asymptotic`"
+            )
             raise mistake(message, "Set `model` to `logistic` or `ordinal`.")
         if self.quadrature % 2 == 0:
             raise mistake("`quadrature` must be odd", "Add one.")
@@ -149,8 +151,10 @@ class Mixed(Analysis):
             )
         how = f"{params.quadrature}-point adaptive quadrature"
         how = how if params.quadrature > 1 else "Laplace's approximation"
-        test = "likelihood-ratio" if params.likelihood_ratio else "Wald"
-        return f"The likelihood was maximised with {how}. Each term had a type III {test} test"
+        test = "Wald F test, with the degrees of freedom of the design's ANOVA,"
+        if params.likelihood_ratio or params.asymptotic:
+            test = f"{'likelihood-ratio' if params.likelihood_ratio else 'Wald χ²'} test"
+        return f"The likelihood was maximised with {how}. Each term had a type III {test}"
 
     def columns(self) -> dict[Where, str]:
         named = parse_formula(self.params.formula).columns if self.params.formula else ()
@@ -160,17 +164,11 @@ class Mixed(Analysis):
         """The columns that it generalises over, given the factors that are marked ``random``."""
         if self.params.formula:
             return tuple(parse_formula(self.params.formula).groups)
-        if not self._takes_marked():
-            return self.params.random
-        named = [x for keys, x in self.columns().items() if keys[0] not in ("where", "levels")]
-        return tuple(column for column in marked if column not in named)
-
-    def _takes_marked(self) -> bool:
-        return "random" not in self.params.model_fields_set
+        return super().random_columns(marked)
 
     def run(self, data: Data) -> Result:
         params = self.params
-        sampled = list(dict.fromkeys([data.subject, *self.random_columns(data.random)]))
+        sampled = list(dict.fromkeys([data.subject, *data.random]))
         formula = parse_formula(params.formula) if params.formula else self._fixed_part()
         output = MixedOutput(data, formula, params.correction, params.alpha, params.contrasts)
         if data.subject in (variable.column for variable in formula.variables):
@@ -200,7 +198,7 @@ class Mixed(Analysis):
     def _fit(self, data: Data, formula: Formula, sampled: Sequence[str]) -> tuple[MixedModel, Data]:
         params = self.params
         design, problem, data = model_input(
-            data, formula, sampled, params.model, params.trials, params.levels.keys()
+            data, formula, sampled, params.model, params.trials, params.levels.keys(), params.within
         )
         problem = replace(problem, link=params.link, reml=params.reml, quadrature=params.quadrature)
         for column in params.between:
@@ -210,8 +208,10 @@ class Mixed(Analysis):
                     remedy="Give it as `within`, or give each person an ID of their own.",
                 )
         if params.formula:
-            return fit_as_written(design, problem, formula.random), data
-        return fit_justified(design, problem, sampled), data
+            model = fit_as_written(design, problem, formula.random)
+        else:
+            model = fit_justified(design, problem, sampled)
+        return replace(model, sampled=()) if params.asymptotic else model, data
 
     def _check_contrasts(self, model: MixedModel, data: Data) -> None:
         orders = [data.order(variable.column) for variable in model.design.factors]

@@ -1,31 +1,36 @@
 """Scale values from paired choices."""
 
-import itertools
 import math
-from dataclasses import dataclass
 from typing import Literal
 
 import numpy as np
 from pydantic import Field
 
-from camstudy.analysis.contract import OptionalColumn
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import interval, joined, number, p_phrase, sentence, term, term_list
+from camstudy.analysis.display import (
+    alpha_text,
+    degrees,
+    interval,
+    joined,
+    number,
+    sentence,
+    term,
+    term_list,
+)
 from camstudy.analysis.figures.estimates import Estimate, estimates_figure
-from camstudy.analysis.kinds._common.choices import ChoiceAnalysis, ChoiceParams, unequal_orders
-from camstudy.analysis.kinds._common.families import for_each
+from camstudy.analysis.kinds._common.choices import ChoiceAnalysis, ChoiceParams
+from camstudy.analysis.kinds._common.families import Tests, corrected_by, for_each, relation
 from camstudy.analysis.kinds._common.pairs import Pairs, distinct_pairs
-from camstudy.analysis.kinds._common.parameters import ByParams
+from camstudy.analysis.kinds._common.parameters import Alpha, ByParams, Correction
+from camstudy.analysis.kinds._common.scale import MODELS, Scale
 from camstudy.analysis.kinds._common.summaries import MOST_SENTENCES
 from camstudy.analysis.methods import scaling
-from camstudy.analysis.methods.binary import Fit, Link, Misfit, NoFit
+from camstudy.analysis.methods.binary import NoFit
 from camstudy.analysis.results import Result
-from camstudy.analysis.scores import Floats, Indices
+from camstudy.analysis.scores import Floats, Keys
 from camstudy.analysis.tables import Row, Table, keyed
-from camstudy.core.errors import UserError
 
 LIMIT_CONDITIONS = 100
-_MODELS: dict[str, Link] = {"bradley_terry": "logit", "thurstone": "probit"}
 _UNITS = {
     "probit": (1.0, "probit", "probit units: a gap of 1 is an 84% preference"),
     "sqrt2": (
@@ -39,43 +44,42 @@ _UNITS = {
         "JODs (probit / 0.6745): a gap of 1 is a 75% preference",
     ),
 }
-_EXTRAS = ("se", "from_first", "from_first_se")
-_FEW_PARTICIPANTS = 10
+_EXTRAS = ("se", "from_first", "from_first_se", "log_likelihood")
+_SIMULTANEOUS = "They are simultaneous: all of one scale's hold together, with 95% confidence."
 
 
 class ScalingParams(ChoiceParams, ByParams):
     unit: Literal["probit", "sqrt2", "jod"] = Field(
         "probit",
         description="The unit of the Thurstone scale: probit, probit × √2, or JOD. Where it is "
-        "given, the sentence and figure use that scale, and otherwise Bradley-Terry's.",
+        "given, the tests, sentence and figure use that scale, and otherwise Bradley-Terry's.",
     )
-    random: OptionalColumn = Field(
+    order_term: bool | None = Field(
         None,
-        description="A column whose levels are a sample, such as scenes, to resample as well as "
-        "the participants. The default is the factor marked `random`.",
+        description="Also fit a lean towards the first, or left, presentation. By default it is "
+        "fitted where both orders were shown, but not equally often.",
     )
-    order_term: bool = Field(
-        False, description="Also fit a lean towards the first, or left, presentation."
+    correction: Correction = Field(
+        "bonferroni",
+        description="Among one scale's differences. Unless it is `none`, their intervals are "
+        "simultaneous.",
     )
-    resamples: int = Field(1000, ge=200, le=100_000, description="Resamples for the intervals.")
+    alpha: Alpha = 0.05
+    resamples: int | None = Field(
+        None,
+        ge=200,
+        le=100_000,
+        description="Give the scale values percentile intervals from this many resamples of the "
+        "participants, in place of t intervals. It does not apply with a `random` factor.",
+    )
     seed: int = Field(0, description="The seed of the resampling.")
 
 
-@dataclass(frozen=True)
-class _Scale:
-    """Both models' fits to one group of trials."""
-
-    levels: list[str]
-    choices: Floats
-    fits: dict[str, Fit]
-    tests: dict[str, Misfit]
-    samples: list[scaling.Resamples]
-
-
 class Scaling(ChoiceAnalysis):
-    """Bradley-Terry and Thurstone case V scale values, their differences and a test of their fit.
+    """Bradley-Terry and Thurstone case V scale values, with corrected tests of their differences.
 
-    Intervals come from resampling participants, and also scenes or clips that are `random`.
+    Tests and intervals allow for differences between participants, and between scenes or clips
+    that are `random`.
     """
 
     kind = "scaling"
@@ -83,37 +87,55 @@ class Scaling(ChoiceAnalysis):
     params: ScalingParams
 
     def describe(self) -> str:
-        params = self.params
+        params, random = self.params, self.random_columns(self.marked_random)
+        chosen = "" if params.value == "chose_first" else f" in {term(params.value)}"
+        order = {
+            True: ", with a term for the order of presentation",
+            None: ", with a term for the order of presentation if both orders were shown unequally",
+            False: "",
+        }[self._order_term]
         text = (
             "We fitted Bradley-Terry (Bradley & Terry, 1952) and Thurstone Case V "
-            "(Thurstone, 1927) scales to the choices"
-            f"{f' in {term(params.value)}' * (params.value != 'chose_first')}"
-            f"{for_each(params.by)} by maximum likelihood"
-            f"{', with a term for the order of presentation' * params.order_term}. Thurstone "
-            f"values are in {_UNITS[params.unit][2]}. The 95% confidence intervals came from "
-            f"{params.resamples:,} resamples of the participants"
+            f"(Thurstone, 1927) scales to the choices{chosen}{for_each(params.by)} by maximum "
+            f"likelihood{order}. Thurstone values are in {_UNITS[params.unit][2]}. Standard errors "
+            f"were clustered by {term_list(['participant', *random])}"
+            f"{' (Cameron et al., 2011)' if random else ''}. Each difference on the "
+            f"{self._lead[1]} scale had a two-sided t-test at {alpha_text(params.alpha)}, "
+            f"{corrected_by(params.correction)} in one family{for_each(params.by)}"
         )
-        marked = [x for x in self.marked_random if x not in params.by]
-        if sampled := term_list([params.random] if params.random else marked):
-            text += f" and of {sampled} (Cameron et al., 2011)"
-        return f"{text}. {self.tie_rule()}"
+        if params.correction != "none":
+            text += ", and a simultaneous 95% confidence interval"
+        if params.resamples and not random:
+            text += (
+                f". The scale values' intervals were percentiles of {params.resamples:,} resamples "
+                "of the participants"
+            )
+        return (
+            f"{text}. A difference with no finite estimate was bounded and tested by profile "
+            f"likelihood. {self.tie_rule()}"
+        )
+
+    @property
+    def _order_term(self) -> bool | None:
+        return self.params.order_term if self.knows_order else False
 
     @property
     def _lead(self) -> tuple[str, str, str]:
-        """The model that the sentence and figure report: its column, its name and its unit."""
+        """The model that is tested and reported: its column, its name and its unit."""
         if "unit" in self.params.model_fields_set:
             return "thurstone", "Thurstone", _UNITS[self.params.unit][1]
         return "bradley_terry", "Bradley-Terry", "log odds"
 
     def run(self, data: Data) -> Result:
         params, (lead, model, unit) = self.params, self._lead
-        random = self._random(data)
-        data = data.complete([random] if random else [])
-        answered, pairs, left_out = distinct_pairs(data, params.first, params.second)
+        random = data.random
+        answered, pairs, left_out = distinct_pairs(
+            data.complete(random), params.first, params.second
+        )
         pairs = self.named(pairs)
         data = answered.take(self.choices(answered)[1] > 0)
-        result = Result(title="Scale values")
-        rows: dict[str, list[Row]] = {x: [] for x in ("scales", "fits", "wins", "gaps", "order")}
+        result, tests = Result(title="Scale values"), Tests(data, params.correction, params.alpha)
+        rows: dict[str, list[Row]] = {x: [] for x in ("scales", "fits", "wins", "order")}
         estimates: dict[str, list[Estimate]] = {}
         for keys, part in data.split(params.by):
             place = data.name(keys)
@@ -121,45 +143,41 @@ class Scaling(ChoiceAnalysis):
                 levels, choices = self._rows(part)
                 wins = scaling.wins_of(choices.total())
                 rows["wins"] += [keyed(keys, row) for row in _win_rows(levels, wins)]
-                names = [pairs.labels[level] for level in levels]
-                _check(names, choices.total(), params.order_term)
-                scale, remarks = self._fit(part, levels, choices, random)
+                labels = {level: pairs.labels[level] for level in levels}
+                units = {"bradley_terry": 1.0, "thurstone": _UNITS[params.unit][0]}
+                scale = Scale(part, labels, choices, random, self._order_term, units)
             except NoFit as reason:
                 result.statements.append(sentence(place, f"no scale values, since {reason}"))
                 continue
-            result.statements += [sentence(place, text) for text in remarks]
-            result.warnings += [sentence(place, text) for text in self._doubts(names, scale)]
-            found = self._described(scale, len(part.participants))
+            self._add_tests(tests, keys, scale)
+            if data.quick:
+                continue
+            found = self._described(scale, wins)
             for name, own in found.items():
                 rows[name] += [keyed(keys, row) for row in own]
-            estimates[place] = [
-                Estimate(name, row[lead], row[f"{lead}_ci_low"], row[f"{lead}_ci_high"])
-                for name, row in zip(names, found["scales"], strict=True)
+            result.statements += [sentence(place, text) for text in scale.remarks]
+            result.warnings += [
+                sentence(place, text) for text in scale.doubts(lead, self.knows_order)
             ]
-        result.tables = self._tables(rows, pairs, random)
+            if found["scales"]:
+                estimates[place] = [_estimate(labels, row, lead) for row in found["scales"]]
+        gaps = tests.result("differences", lambda row, p: self._wording(pairs, row, p))
+        result.tables = self._tables(rows, gaps, pairs, random)
         for table in result.tables:
             table.left_out = left_out
         self.note_ties(answered, result)
         if len(estimates) <= MOST_SENTENCES:
-            values = f"the {model} values" + f" ({unit})" * (lead == "thurstone")
+            values = f"the {model} values{f' ({unit})' if lead == 'thurstone' else ''}"
             result.sentences = [sentence(x, _ranking(values, y)) for x, y in estimates.items()]
-        drawn = joined(["the participants", *[f"the levels of {random}"] * bool(random)])
-        caption = f"{model} scale values, with 95% intervals from resampling {drawn}."
+        result.sentences += gaps.sentences
+        result.statements += gaps.statements
+        caption = f"{model} scale values, each with its own 95% interval."
+        if any(math.isinf(one.value) for own in estimates.values() for one in own):
+            caption += " An arrowhead marks a bound."
         if len(estimates) == 1:
             next(iter(estimates.values())).sort(key=lambda one: -round(one.value, 9))
         result.figures = estimates_figure("scales", caption, estimates, f"Scale value ({unit})")
         return result
-
-    def _random(self, data: Data) -> str | None:
-        params = self.params
-        marked = [x for x in data.random if x not in params.by and len(data.levels(x)) > 1]
-        if params.random in (data.subject, params.first, params.second, *params.by):
-            remedy = "Name the scenes or clips, and keep them out of `by`."
-            raise UserError(f"`{params.random}` has two roles in this analysis", remedy=remedy)
-        if len(marked) > 1 and not params.random:
-            remedy = "Name the one to resample as `random`."
-            raise UserError(f"{joined(marked)} are all marked `random`", remedy=remedy)
-        return params.random or next(iter(marked), None)
 
     def _rows(self, data: Data) -> tuple[list[str], scaling.ChoiceRows]:
         pairs = Pairs.of(data, self.params.first, self.params.second)
@@ -171,159 +189,84 @@ class Scaling(ChoiceAnalysis):
         rows = scaling.ChoiceRows(len(shown), first, second, np.array([firsts, trials - firsts]))
         return [list(pairs.labels)[i] for i in shown], rows
 
-    def _fit(
-        self, data: Data, levels: list[str], rows: scaling.ChoiceRows, random: str | None
-    ) -> tuple[_Scale, list[str]]:
-        """Fit both models, and say what limits their intervals."""
-        choices, fits, tests = rows.total(), {}, {}
-        for model, link in _MODELS.items():
-            fits[model], tests[model] = scaling.fit_choices(choices, link, self.params.order_term)
-        samples, remarks = ([], []) if data.quick else self._resample(data, rows, random)
-        return _Scale(levels, choices, fits, tests, samples), remarks
+    def _add_tests(self, tests: Tests, keys: Keys, scale: Scale) -> None:
+        place = tests.data.name(keys)
+        for row in scale.differences(self._lead[0], self.params.correction != "none"):
+            subject = f"{scale.labels[row['a']]} vs {scale.labels[row['b']]}"
+            tests.add(keys, row, ", ".join(filter(None, [place, "differences"])), place, subject)
 
-    def _resample(
-        self, data: Data, rows: scaling.ChoiceRows, random: str | None
-    ) -> tuple[list[scaling.Resamples], list[str]]:
-        params, people = self.params, _numbered(data.codes(data.subject))
-        draws, remarks = [(people, scaling.draw_participants(params.seed))], []
-        if not people.any():
-            return [], ["no intervals, since there is only one participant"]
-        if random and (items := _numbered(data.codes(random))).any():
-            cells = _numbered(people * (items.max() + 1) + items)
-            draws.append((items, scaling.draw_many(params.seed, "items")))
-            draws.append((cells, scaling.draw_many(params.seed, "cells")))
-        elif random:
-            remarks.append(f"{random} has one level, so the intervals hold for that one alone")
-        samples = [
-            scaling.resampled(rows, cluster, draw, params.resamples, params.order_term)
-            for cluster, draw in draws
-        ]
-        if all(np.ptp(one.estimates["logit"], axis=0).max() < 1e-9 for one in samples[:2]):
-            return [], ["no intervals, since everybody chose alike"]
-        if len(samples) == 1 and (count := samples[0].clusters) < _FEW_PARTICIPANTS:
-            remarks.append(f"resampling only {count} participants makes the intervals too narrow")
-        if padded := max(one.padded for one in samples):
-            text = (
-                f"{padded} of {params.resamples} resamples had no finite estimate, and were given "
-                "half a win each way in every pair"
-            )
-            if padded > 0.025 * params.resamples:
-                text += ", so the outermost conditions may lie beyond their intervals"
-            remarks.append(text)
-        return samples, remarks
-
-    def _doubts(self, names: list[str], scale: _Scale) -> list[str]:
-        found = []
-        if not self.params.order_term and (orders := unequal_orders(names, scale.choices.sum(0))):
-            found.append(
-                f"{orders}, so a lean towards the first or the second shown would look like a "
-                "difference. `order_term` separates the two"
-            )
-        if (test := scale.tests[self._lead[0]]).is_clear():
-            found.append(
-                f"one scale does not fit these choices: deviance {number(test.deviance, 2)} on "
-                f"{test.df} df, {p_phrase(test.p or 0.0)}. Preferences may run in a circle, or "
-                "differ between people or scenes; `preference` shows each pair"
-            )
-        return found
-
-    def _described(self, scale: _Scale, participants: int) -> dict[str, list[Row]]:
-        """The rows of each table but that of the wins."""
-        size, wins = len(scale.levels), scaling.wins_of(scale.choices)
-        unit = np.eye(size + self.params.order_term)
+    def _described(self, scale: Scale, wins: Floats) -> dict[str, list[Row]]:
+        """The rows of the tables of scale values, fits and the order term."""
+        values, order = scale.values(self.params.resamples, self.params.seed)
         scales = [
             {"condition": level, "wins": _count(won), "trials": round(won + lost)} | row
             for level, won, lost, row in zip(
-                scale.levels,
-                wins.sum(1),
-                wins.sum(0),
-                self._values(scale, unit[:size]),
-                strict=True,
+                scale.labels, wins.sum(1), wins.sum(0), values, strict=False
             )
         ]
-        fits: Row = {"participants": participants, "trials": round(wins.sum())}
-        for model, test in scale.tests.items():
-            fits[f"{model}_log_likelihood"] = scale.fits[model].log_likelihood
+        fits: Row = {"participants": len(scale.data.participants), "trials": round(wins.sum())}
+        for model, (fit, test) in scale.fits.items():
+            fits[f"{model}_log_likelihood"] = fit.log_likelihood
             fits |= {f"{model}_deviance": test.deviance, f"{model}_fit_p": test.p}
-        for row, gap in zip(scales, self._values(scale, unit[:size] - unit[0]), strict=True):
-            for model in _MODELS:
-                row[f"{model}_from_first"] = gap[model]
-                row[f"{model}_from_first_se"] = gap[f"{model}_se"]
-        both = list(itertools.combinations(range(size), 2))
-        gaps = self._values(scale, np.array([unit[a] - unit[b] for a, b in both]))
         return {
             "scales": scales,
-            "fits": [fits | {"df": scale.tests["thurstone"].df}],
-            "gaps": [
-                {"a": scale.levels[a], "b": scale.levels[b]} | row
-                for (a, b), row in zip(both, gaps, strict=True)
-            ],
-            "order": self._values(scale, unit[size:]),
+            "fits": [fits | {"df": scale.fits["thurstone"][1].df}] if scales else [],
+            "order": order,
         }
 
-    def _values(self, scale: _Scale, contrasts: Floats) -> list[Row]:
-        """Each contrast of the centred estimates in both models, with its interval and SE."""
-        rows: list[Row] = [{} for _ in contrasts]
-        for model, link in _MODELS.items() if rows else ():
-            fit = scaling.centred(scale.fits[model], len(scale.levels))
-            values, ends = contrasts @ fit.estimates, np.full((2, len(rows)), np.nan)
-            if scale.samples:
-                ends = scaling.interval_ends(scale.samples, link, fit, contrasts)
-            columns = {
-                "": np.where(np.abs(values) < 1e-12, 0.0, values),
-                "_ci_low": ends[0],
-                "_ci_high": ends[1],
-                "_se": np.sqrt(((contrasts @ fit.covariance) * contrasts).sum(axis=1)),
-            }
-            unit = _UNITS[self.params.unit][0] if model == "thurstone" else 1.0
-            for i, row in enumerate(rows):
-                found = {model + name: unit * column[i] for name, column in columns.items()}
-                row |= {name: None if np.isnan(x) else float(x) for name, x in found.items()}
-        return rows
+    def _wording(self, pairs: Pairs, row: Row, p: str) -> str:
+        lead, _, unit = self._lead
+        verdict = relation(row, row["t"], "two-sided", ("higher than", "lower than"))
+        kind = "95% CI" if self.params.correction == "none" else "simultaneous 95% CI"
+        size = _size(row[lead], row[f"{lead}_ci_low"], row[f"{lead}_ci_high"], kind)
+        return (
+            f"the value of {pairs.labels[row['a']]} was {verdict} that of {pairs.labels[row['b']]} "
+            f"(difference in {unit}: {size}), "
+            f"t({degrees(round(row['df'], 2))}) = {number(row['t'], 2)}, {p}"
+        )
 
-    def _tables(self, rows: dict[str, list[Row]], pairs: Pairs, random: str | None) -> list[Table]:
+    def _tables(
+        self, rows: dict[str, list[Row]], gaps: Result, pairs: Pairs, random: tuple[str, ...]
+    ) -> list[Table]:
         params = self.params
-        how = f"Intervals are percentiles of {params.resamples:,} resamples of participants."
-        if random:
-            how = (
-                f"Intervals allow for the sampling of both participants and {random}: they are t "
-                f"intervals on a two-way variance from {params.resamples:,} resamples of each."
-            )
-        units = f"Thurstone values are {_UNITS[params.unit][2]}."
-        notes = ["Bradley-Terry values are log odds.", units, how]
-        labels = dict.fromkeys(("condition", "a", "b"), pairs.labels)
-        headings = {
-            "bradley_terry": "Bradley-Terry",
-            "thurstone": f"Thurstone ({_UNITS[params.unit][1]})",
-            "bradley_terry_deviance": "Bradley-Terry deviance",
-            "wins_a": "A chosen",
-            "wins_b": "B chosen",
-        } | {f"{model}_fit_p": "p" for model in _MODELS}
-        hidden = tuple(f"{x}_{extra}" for x in _MODELS for extra in (*_EXTRAS, "log_likelihood"))
-
-        def table(name: str, key: str, title: str, notes: list[str]) -> Table:
-            made = Table(name, rows[key], title, notes=notes, hidden=hidden, headings=headings)
-            made.labels = {column: x for column, x in labels.items() if column not in params.by}
-            return made
-
+        sampled = joined(["participants", *random])
+        how = f"Intervals are t intervals, and allow for the sampling of {sampled}."
+        units = [
+            "Bradley-Terry values are log odds.",
+            f"Thurstone values are {_UNITS[params.unit][2]}.",
+        ]
+        notes = [*units, how]
+        if params.resamples and not random:
+            drawn = f"{params.resamples:,} resamples of participants"
+            notes = [*units, f"Intervals are percentiles of {drawn}."]
         fit = (
             "A small p means that the scale does not explain each pair's choices. The test takes "
             "trials as independent, and needs five for the average pair."
         )
+        together = "Each holds on its own." if params.correction == "none" else _SIMULTANEOUS
+        for table in gaps.tables:
+            table.title, table.notes = "Differences, A − B", [*units, how, together]
+            table.test, table.tail = f"t-tests on the {self._lead[1]} scale", "two-sided"
+        ordered = " with an order term" if rows["order"] else ""
+        test = f"Maximum-likelihood scaling{ordered}, centred on zero"
         tables = [
-            table("scales", "scales", "", notes),
-            table("fits", "fits", "The data and the fit", [fit]),
-            table("wins", "wins", "Choices in each pair", []),
-            table("differences", "gaps", "Differences, A − B", [*notes, "They are uncorrected."]),
-            table("order", "order", "The lean towards the first presentation", notes),
+            Table("scales", rows["scales"], test=test, notes=notes),
+            Table("fits", rows["fits"], "The data and the fit", notes=[fit]),
+            Table("wins", rows["wins"], "Choices in each pair"),
+            *gaps.tables,
+            Table("order", rows["order"], "The lean towards the first presentation", notes=notes),
         ]
-        term = " with an order term" * params.order_term
-        tables[0].test = f"Maximum-likelihood scaling{term}, centred on zero"
-        return tables
-
-
-def _numbered(codes: Indices) -> Indices:
-    return np.unique(codes, return_inverse=True)[1]
+        for table in tables:
+            table.labels = {x: pairs.labels for x in ("condition", "a", "b") if x not in params.by}
+            table.hidden = tuple(f"{model}_{extra}" for model in MODELS for extra in _EXTRAS)
+            table.headings = {
+                "bradley_terry": "Bradley-Terry",
+                "thurstone": f"Thurstone ({_UNITS[params.unit][1]})",
+                "bradley_terry_deviance": "Bradley-Terry deviance",
+                "wins_a": "A chosen",
+                "wins_b": "B chosen",
+            } | {f"{model}_fit_p": "p" for model in MODELS}
+        return [table for table in tables if table.rows]
 
 
 def _count(wins: float) -> float:
@@ -338,30 +281,26 @@ def _win_rows(levels: list[str], wins: Floats) -> list[Row]:
     ]
 
 
-def _check(names: list[str], choices: Floats, order_term: bool) -> None:
-    wins = scaling.wins_of(choices)
-    linked = scaling.reaches(wins + wins.T)[0]
-    if not linked.all():
-        apart = joined([name for name, link in zip(names, linked, strict=True) if not link])
-        raise NoFit(f"no chain of comparisons links {apart} with {names[0]}")
-    reach = scaling.reaches(wins)
-    if not reach.all():
-        losers = reach[reach.sum(axis=1).argmin()]
-        lost = joined([name for name, loser in zip(names, losers, strict=True) if loser])
-        won = joined([name for name, loser in zip(names, losers, strict=True) if not loser])
-        raise NoFit(f"{lost} never won against {won}, which puts them infinitely far apart")
-    if order_term and not scaling.separates_order(choices):
-        raise NoFit("these choices cannot tell the order from the conditions; drop `order_term`")
+def _estimate(labels: dict[str, str], row: Row, model: str) -> Estimate:
+    return Estimate(
+        labels[row["condition"]], row[model], row[f"{model}_ci_low"], row[f"{model}_ci_high"]
+    )
+
+
+def _size(value: float | None, low: float | None, high: float | None, kind: str = "95% CI") -> str:
+    """A value with its interval, or else its bound."""
+    if value is not None and math.isfinite(value):
+        ends = "" if low is None or high is None else f", {kind} {interval(low, high, 2)}"
+        return number(value, 2) + ends
+    if low is not None:
+        return f"at least {number(low, 2)}"
+    return "no finite value" if high is None else f"at most {number(high, 2)}"
 
 
 def _ranking(values: str, estimates: list[Estimate]) -> str:
+    placed = [one for one in estimates if not math.isnan(one.value)]
     parts = [
-        f"{one.name} ({number(one.value, 2)}"
-        + (
-            ")"
-            if one.low is None or one.high is None
-            else f", 95% CI {interval(one.low, one.high, 2)})"
-        )
-        for one in sorted(estimates, key=lambda one: -round(one.value, 9))
+        f"{one.name} ({_size(one.value, one.low, one.high)})"
+        for one in sorted(placed, key=lambda one: -round(one.value, 9))
     ]
     return f"{values}, from the highest, were {joined(parts, 8)}"

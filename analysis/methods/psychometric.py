@@ -11,7 +11,7 @@ from camstudy.analysis.methods.binary import Fit, Link, NoFit
 from camstudy.analysis.scores import Floats
 
 _EDGE = 1e-15
-_SEPARATED = "a sudden step fits as well as any curve (separation), so the slope is unknown"
+SEPARATED = "a sudden step fits as well as any curve (separation), so the slope is unknown"
 
 
 @dataclass(frozen=True)
@@ -62,7 +62,7 @@ def fit_function(levels: Floats, successes: Floats, trials: Floats, shape: Curve
         return _fit_position(levels, successes, trials, shape, shape.slope)
     centre, spread = levels.mean(), levels.std()
     design = np.column_stack([np.ones(len(levels)), (levels - centre) / spread])
-    separated = NoFit(_SEPARATED)
+    separated = NoFit(SEPARATED)
     if shape.span < 1:
         estimates = _maximise(design, successes, trials, shape)
         likelihood = -_cost(estimates, design, successes, trials, shape)[0]
@@ -98,7 +98,7 @@ def fit_with_lapse(
         _best_step(successes, trials, replace(shape, lapse=x)) for x in np.linspace(0, most, 21)
     )
     if shape.slope is None and fit.log_likelihood <= max(steps) + 1e-6:
-        raise NoFit(_SEPARATED)
+        raise NoFit(SEPARATED)
     predictor = fit.estimates[0] + fit.estimates[1] * levels
     p = np.clip(shape.probability(predictor), _EDGE, 1 - _EDGE)
     rise = shape.span * binary.density(shape.link, predictor)

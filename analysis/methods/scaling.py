@@ -5,14 +5,14 @@ the order of presentation: with i shown first and j second, ``choices[..., 0, i,
 choices for the first and ``choices[..., 1, i, j]`` those for the second.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
 
 from camstudy.analysis.methods import binary
 from camstudy.analysis.methods.binary import Fit, Link, Misfit
+from camstudy.analysis.methods.clustered import Pulls
 from camstudy.analysis.scores import Floats, Indices
 from camstudy.core.stream import Stream
 
@@ -55,14 +55,19 @@ def fit_scale(wins: Floats, link: Link) -> Fit:
 
 
 def fit_choices(choices: Floats, link: Link, order_term: bool) -> tuple[Fit, Misfit]:
-    """As ``fit_scale``, with a test of the fit. An order term follows the scale values."""
+    """As ``fit_scale``, with a test of the fit. An order term follows the scale values.
+
+    Each set of conditions that no comparison links with the rest has its own first at zero.
+    """
     if not order_term:
         wins = wins_of(choices)
         choices = np.triu([wins, wins.T], 1)
     a, b = np.nonzero(choices.sum(axis=0))
     size = choices.shape[-1]
     unit = np.eye(size + order_term)
-    free = unit[:, 1:]
+    shown = choices.sum(axis=0)
+    follows = reaches(shown + shown.T).argmax(axis=1) < np.arange(size)
+    free = unit[:, np.r_[follows, np.ones(int(order_term), dtype=bool)]]
     design = (unit[a] - unit[b] + unit[-1] * order_term) @ free
     counts = choices[0, a, b], choices[:, a, b].sum(axis=0)
     fit = binary.fit_counts(design, *counts, link)
@@ -70,11 +75,9 @@ def fit_choices(choices: Floats, link: Link, order_term: bool) -> tuple[Fit, Mis
     return Fit(free @ fit.estimates, free @ fit.covariance @ free.T, fit.log_likelihood), test
 
 
-def centred(fit: Fit, conditions: int | None = None) -> Fit:
-    """The same scale with its mean at zero. Estimates after the ``conditions`` stay as they are."""
-    size = conditions or len(fit.estimates)
-    shift = np.eye(len(fit.estimates))
-    shift[:size, :size] -= 1 / size
+def centred(fit: Fit) -> Fit:
+    """The same scale with its mean at zero."""
+    shift = np.eye(len(fit.estimates)) - 1 / len(fit.estimates)
     return Fit(shift @ fit.estimates, shift @ fit.covariance @ shift, fit.log_likelihood)
 
 
@@ -101,101 +104,84 @@ class ChoiceRows:
         flat = self.by_cluster(np.zeros_like(self.first)).toarray()
         return np.asarray(flat).reshape(2, self.conditions, self.conditions)
 
+    def within(self, together: Any) -> "ChoiceRows":
+        """The same rows, with no choices in the pairs that are not ``together``."""
+        return replace(self, counts=self.counts * together[self.first, self.second])
 
-@dataclass(frozen=True)
-class Resamples:
-    """Centred estimates for resamples of one kind of cluster, such as participants."""
-
-    clusters: int
-    estimates: dict[Link, Floats]
-    padded: int
-    """The resamples with no finite estimate. Each got half a win each way in every pair that the
-    study compared, since dropping them would lose just the extreme ones."""
+    def pulls(self, fit: Fit, link: Link, contrasts: Floats) -> Pulls:
+        """How each row's choices move these contrasts of a fit's estimates."""
+        pairs, places = np.unique(self.first * self.conditions + self.second, return_inverse=True)
+        unit = np.eye(len(fit.estimates))
+        design = unit[pairs // self.conditions] - unit[pairs % self.conditions]
+        design[:, self.conditions :] = 1
+        gap = (design @ fit.estimates)[places]
+        errors, weights = _errors(self.counts[0], self.counts.sum(axis=0), gap, link)
+        return Pulls(errors, weights, places, design @ fit.covariance @ contrasts.T)
 
 
 def resampled(
-    rows: ChoiceRows,
-    cluster: Indices,
-    draw: Callable[[int], Any],
-    resamples: int,
-    order_term: bool,
-) -> Resamples:
-    """Refit both scales to resamples of the clusters. ``draw(n)`` picks n of n clusters."""
-    matrix, whole = rows.by_cluster(cluster), rows.total()
-    count = matrix.shape[0]
-    shown = whole.sum(axis=0)
+    rows: ChoiceRows, people: Indices, link: Link, order_term: bool, resamples: int, seed: int
+) -> tuple[Floats, int]:
+    """The centred estimates for resamples of the participants, and how many had no finite one.
+
+    Those get half a win each way in every pair that the study compared, since dropping them would
+    lose just the extreme ones.
+    """
+    matrix, whole, stream = rows.by_cluster(people), rows.total(), Stream(seed, "resample")
+    count, shown = matrix.shape[0], whole.sum(axis=0)
     padding = 0.25 * (shown + shown.T > 0)
-    scales: dict[Link, list[Floats]] = {"logit": [], "probit": []}
-    padded = 0
+    scales, padded = [], 0
     for done in range(0, resamples, _BATCH):
         times = [
-            np.bincount(draw(count), minlength=count) for _ in range(min(_BATCH, resamples - done))
+            np.bincount([stream.below(count) for _ in range(count)], minlength=count)
+            for _ in range(min(_BATCH, resamples - done))
         ]
         batch = (np.array(times, dtype=float) @ matrix).reshape(-1, *whole.shape)
-        unbounded = ~reaches(wins_of(batch)).all(axis=(1, 2))
+        unbounded = (reaches(wins_of(batch)) != reaches(wins_of(whole))).any(axis=(1, 2))
         if order_term:
             unbounded |= ~separates_order(batch)
         batch[unbounded] += padding
         padded += int(unbounded.sum())
-        for link, found in scales.items():
-            found.append(_fit_many(batch, link, order_term))
-    return Resamples(count, {link: np.vstack(found) for link, found in scales.items()}, padded)
+        scales.append(fit_many(batch, link, order_term))
+    return np.vstack(scales), padded
 
 
-def draw_participants(seed: int) -> Callable[[int], Any]:
-    """The seeded draws of participants."""
-    stream = Stream(seed, "resample")
-    return lambda count: [stream.below(count) for _ in range(count)]
-
-
-def draw_many(seed: int, name: str) -> Callable[[int], Any]:
-    """Seeded draws for thousands of clusters. NumPy promises never to change this generator."""
-    generator = np.random.RandomState(Stream(seed, "resample", name).below(2**32))
-    return lambda count: generator.randint(count, size=count, dtype=np.int64)
-
-
-def interval_ends(samples: list[Resamples], link: Link, fit: Fit, contrasts: Floats) -> Floats:
-    """The low and high ends of 95% intervals for ``contrasts @ fit.estimates``.
-
-    One set of resamples gives percentiles. Three sets, of participants, items and their
-    combinations, give t intervals on the two-way cluster variance of Cameron, Gelbach and Miller
-    (2011), with Satterthwaite's df. Resampling both at once would count the trials' own noise
-    three times, and percentiles over a few items are too narrow.
-    """
-    from scipy.special import stdtrit
-
-    if len(samples) == 1:
-        return np.asarray(np.quantile(samples[0].estimates[link] @ contrasts.T, [0.025, 0.975], 0))
-    counts = np.array([[one.clusters] for one in samples])
-    spreads = [((contrasts @ np.cov(x.estimates[link].T)) * contrasts).sum(axis=1) for x in samples]
-    parts = np.maximum(np.array(spreads) * counts / (counts - 1), 1e-100)
-    variance = np.maximum(parts[0] + parts[1] - parts[2], parts[:2].max(axis=0))
-    df = np.maximum(variance**2 / (parts**2 / (counts - 1)).sum(axis=0), counts.min() - 1)
-    margin = stdtrit(df, 0.975) * np.sqrt(variance)
-    return np.asarray(contrasts @ fit.estimates + np.array([-margin, margin]))
-
-
-def _fit_many(choices: Floats, link: Link, order_term: bool) -> Floats:
+def fit_many(choices: Floats, link: Link, order_term: bool) -> Floats:
     """Fisher scoring on a stack of tables at once; a GLM for each would take many seconds."""
-    count, _, size, _ = choices.shape
-    firsts, trials = choices[:, 0], choices.sum(axis=1)
-    found, width = np.zeros((count, size + 1)), size + order_term
+    found = np.zeros((len(choices), choices.shape[-1] + order_term))
     for _ in range(200):
-        gap = found[:, :size, None] - found[:, None, :size] + found[:, size:, None]
-        p, slope = binary.cdf(link, gap), binary.density(link, gap)
-        gain = slope / np.maximum(p * binary.cdf(link, -gap), 1e-300)
-        weights, errors = trials * slope * gain, (firsts - trials * p) * gain
-        both = weights + weights.transpose(0, 2, 1)
-        information = np.empty((count, size + 1, size + 1))
-        # Adding a constant to the singular information matrix keeps each step's mean at zero.
-        information[:, :size, :size] = np.eye(size) * both.sum(axis=2, keepdims=True) - both + 1
-        information[:, size] = information[:, :, size] = _by_parameter(weights)
-        score = _by_parameter(errors)[:, :width, None]
-        step = np.linalg.solve(information[:, :width, :width], score)[:, :, 0]
-        found[:, :width] += step / np.maximum(1, np.abs(step).max(axis=1, keepdims=True))
-        if np.abs(step).max() < 1e-8:
+        score, information = slope_and_curvature(choices, link, found)
+        step = np.linalg.solve(information, score[:, :, None])[:, :, 0]
+        found += step / np.maximum(1, np.abs(step).max(axis=1, keepdims=True))
+        if (score * step).sum(axis=1).max() < 1e-14:
             break
-    return found[:, :width]
+    return found
+
+
+def gaps_of(estimates: Floats, size: int) -> Floats:
+    """For a stack of estimates, the linear predictor with i shown first and j second."""
+    lean = estimates[:, size:].sum(axis=1)[:, None, None]
+    return np.asarray(estimates[:, :size, None] - estimates[:, None, :size] + lean)
+
+
+def slope_and_curvature(choices: Floats, link: Link, estimates: Floats) -> tuple[Floats, Floats]:
+    """The score and the information of a stack of estimates, made fit for a Newton step."""
+    size, (count, width) = choices.shape[-1], estimates.shape
+    errors, weights = _errors(choices[:, 0], choices.sum(axis=1), gaps_of(estimates, size), link)
+    both = weights + weights.transpose(0, 2, 1)
+    information = np.empty((count, size + 1, size + 1))
+    # Adding a constant to the singular information matrix keeps each step's mean at zero. The
+    # ridge stops a step along a gap that the choices leave infinite or open.
+    information[:, :size, :size] = np.eye(size) * (both.sum(2, keepdims=True) + 1e-9) - both + 1
+    information[:, size] = information[:, :, size] = _by_parameter(weights)
+    return _by_parameter(errors)[:, :width], information[:, :width, :width]
+
+
+def _errors(firsts: Floats, trials: Floats, gap: Floats, link: Link) -> tuple[Floats, Floats]:
+    """The slope of the log-likelihood by the gap, and that slope's expected square."""
+    p, q, slope = binary.cdf(link, gap), binary.cdf(link, -gap), binary.density(link, gap)
+    gain = slope / np.maximum(p * q, 1e-300)
+    return (firsts * q - (trials - firsts) * p) * gain, trials * slope * gain
 
 
 def _by_parameter(cells: Floats) -> Floats:

@@ -4,7 +4,6 @@ The session loop, the tasks and the observers are the real ones. With no motion 
 measures of it, so analyses of cameras' and scenes' measures have no data here.
 """
 
-from collections import deque
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from typing import Any
@@ -17,8 +16,9 @@ from camstudy.participants.events import (
     StoppedEvent,
     TrialEvent,
 )
-from camstudy.participants.observers import Observer
+from camstudy.participants.observers import Assumed, Observer
 from camstudy.protocols.items import AnyItem
+from camstudy.protocols.sickness import keeps_stoppers
 from camstudy.stimuli.controls import KnobState
 from camstudy.stimuli.presentation import SIMULATED_KEY_S, Presentation, Recipe
 from camstudy.study.session.loop import run_session
@@ -32,20 +32,24 @@ REPLACEMENTS = 20
 """How often a slot is given to somebody new, when those who feel sick are not analysed."""
 _KEPT = {kind.name for kind in (DesignEvent, TrialEvent, AnswerEvent, SicknessEvent, StoppedEvent)}
 
-Timings = dict[object, tuple[float | None, Outcome]]
+Timings = dict[object, tuple[list[float], Outcome]]
 _TIMINGS: WeakKeyDictionary[Study, Timings] = WeakKeyDictionary()
 
 
-def simulate_events(study: Study, slot: int, seed: int, null: bool = False) -> list[dict[str, Any]]:
+def simulate_events(
+    study: Study, slot: int, seed: int, null: bool = False, assumed: Assumed | None = None
+) -> list[dict[str, Any]]:
     """The events of one simulated session that tables are made of.
 
     As in a real study, somebody who stops for sickness is replaced unless they are analysed.
     """
-    scale = study.protocol.definition.safety.sickness
     for earlier in range(REPLACEMENTS + 1):
-        journal, observer = _MemoryRecord(slot), Observer(seed, slot + earlier * 10**6, null)
+        journal, observer = (
+            _MemoryRecord(slot),
+            Observer(seed, slot + earlier * 10**6, null, assumed),
+        )
         ending = run_session(study, journal, _FramelessStage(study, observer))
-        if ending != "sickness" or (scale and scale.analyse):
+        if ending != "sickness" or keeps_stoppers(study.protocol):
             return journal.events
     return DesignEvent.among(journal.events)
 
@@ -94,20 +98,24 @@ class _FramelessStage(SessionStage):
     def listen(
         self, recipe: Recipe, *, key: str, after_s: float, signal: bool, hint: str = ""
     ) -> Presses:
-        event_s, (end_s, *_) = self._timing(recipe)
+        events_s, (end_s, *_) = self._timing(recipe)
+        event_s = events_s[0] if events_s else None
         pressed, rt_s = self.observer.detect(self.situation, signal)
         press_s, closed_s = (end_s if event_s is None else event_s) + rt_s, end_s + after_s
-        return Presses([press_s] if pressed and press_s <= closed_s else [], event_s, closed_s)
+        presses_s = [press_s] if pressed and press_s <= closed_s else []
+        return Presses(presses_s, event_s, closed_s, events_s[1:])
 
-    def _timing(self, recipe: Recipe) -> tuple[float | None, Outcome]:
-        """Return the time of a condition's event and how it ends, found by playing it once."""
+    def _timing(self, recipe: Recipe) -> tuple[list[float], Outcome]:
+        """Return the times of a condition's events and how it ends, found by playing it once."""
         key = recipe.condition
         if key not in self.timings:
             shown = Presentation(replace(recipe, seed=0))
-            frames, marks = shown.play(REFRESH_HZ), shown.marks
-            event_s = next((frame.t_s for frame in frames if frame.marks > marks), None)
-            deque(frames, maxlen=0)
-            self.timings[key] = event_s, outcome_of(shown)
+            events_s, marks = [], shown.marks
+            for frame in shown.play(REFRESH_HZ):
+                if frame.marks > marks:
+                    events_s.append(frame.t_s)
+                    marks = frame.marks
+            self.timings[key] = events_s, outcome_of(shown)
         return self.timings[key]
 
     def early_presses(self) -> int:

@@ -1,7 +1,8 @@
 """Many simulated studies through a protocol's own analysis plan, on every core."""
 
 import math
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 from importlib.metadata import version
 from pathlib import Path
@@ -9,16 +10,17 @@ from threading import Lock
 from typing import Any
 
 from camstudy.analysis.dataset import Dataset
-from camstudy.analysis.meanings import meanings_of
 from camstudy.analysis.plan import PlannedAnalysis, prepare_all
 from camstudy.analysis.power import Tally, p_values, power_result
 from camstudy.analysis.results import Result
 from camstudy.core.errors import UserError
 from camstudy.core.progress import Progress, quietly
 from camstudy.core.stream import Stream
+from camstudy.participants.observers import Assumed
 from camstudy.protocols.protocol import Protocol
 from camstudy.protocols.schedule import cycle, groups_of
 from camstudy.study.simulation.frameless import simulate_events
+from camstudy.study.simulation.spreads import Scenario, scenarios, spread_remarks
 from camstudy.study.simulation.workers import workers
 from camstudy.study.study import Study, reopen_study
 
@@ -51,32 +53,19 @@ def estimate_power(
             place=study.protocol.document.place(("analysis",)),
             remedy="Add one, such as `{kind: pairwise, value: correct, within: FACTOR}`.",
         )
-    for remark in () if null else undeclared_spreads(study.protocol, numbers):
-        warn(remark)
-    tally = simulate_studies(study, numbers, sizes, seed=seed, null=null, **run)
-    return power_result(tally, sizes, study.protocol.slots, null)
-
-
-def undeclared_spreads(protocol: Protocol, numbers: Sequence[int]) -> Iterator[str]:
-    """Warn where the numbered analyses assume the same effect in everybody, or in every scene."""
-    plan = prepare_all(protocol)
-    for name in dict.fromkeys(part for number in numbers for part in plan[number - 1].parts):
-        step = protocol.parts.get(name) or protocol.questionnaires[name]
-        cases = [step.simulate, *step.simulate.when]
-        declared = {key for case in cases for key in case.model_fields_set}
-        random = meanings_of(protocol, name).random
-        if not declared & {"effect_spread", "item_spread"}:
-            yield (
-                f"`{name}` declares neither `effect_spread` nor `item_spread` under `simulate`, so "
-                "everybody has the same effect in every scene. Real power is probably lower."
-            )
-        elif random and "item_spread" not in declared:
-            yield (
-                f"`{name}` declares no `item_spread`, so every level of `{random[0]}` has the same "
-                "effect. Real power is probably lower."
-            )
-        elif not random and any(case.item_spread for case in cases):
-            yield f"`item_spread` does nothing in `{name}`, since no factor is marked `random`."
+    tried = [Scenario({}, {number: {} for number in numbers})]
+    if not null:
+        tried = scenarios(study.protocol, numbers)
+        for remark in spread_remarks(study.protocol, numbers):
+            warn(remark)
+    tallies = []
+    for i, (assumed, analyses) in enumerate(tried, 1):
+        run["label"] = f" (spreads {i} of {len(tried)})" if tried[1:] else ""
+        tally = simulate_studies(
+            study, list(analyses), sizes, seed=seed, null=null, assumed=assumed, **run
+        )
+        tallies.append(replace(tally, assumed=analyses))
+    return power_result(tallies, sizes, study.protocol.slots, null)
 
 
 def sample_sizes(protocol: Protocol, asked: Sequence[int] = ()) -> list[int]:
@@ -98,13 +87,15 @@ def sample_sizes(protocol: Protocol, asked: Sequence[int] = ()) -> list[int]:
     return sizes
 
 
-def simulated_study(study: Study, size: int, seed: int, number: int, null: bool) -> Dataset:
+def simulated_study(
+    study: Study, size: int, seed: int, number: int, null: bool, assumed: Assumed | None = None
+) -> Dataset:
     """The tables of one study. They depend on the seed and the study's number, and nothing else."""
     own_seed = Stream(seed, "study", number).below(2**62)
     dataset = Dataset(study.protocol, "simulated", quick=True)
     for slot in range(1, size + 1):
         who = {"participant": f"sim{slot:02}", "slot": slot, **groups_of(study.protocol, slot)}
-        dataset.add(who, partial(simulate_events, study, slot, own_seed, null))
+        dataset.add(who, partial(simulate_events, study, slot, own_seed, null, assumed))
     return dataset
 
 
@@ -135,9 +126,11 @@ def simulate_studies(
     *,
     seed: int,
     null: bool,
+    assumed: Assumed | None = None,
     jobs: int = -1,
     scheduler: str | None = None,
     progress: Progress = quietly,
+    label: str = "",
 ) -> Tally:
     """Tally the numbered analyses. The counts are the same for any jobs, and on a cluster.
 
@@ -145,7 +138,7 @@ def simulate_studies(
     """
     from joblib import Parallel, delayed
 
-    settings, total = (numbers, sizes, seed, null), Tally()
+    settings, total = (numbers, sizes, seed, null, assumed), Tally()
     with workers(jobs, scheduler) as available:
         count = min(studies, max(_BATCHES, 2 * available))
         batches = [range(studies * i // count, studies * (i + 1) // count) for i in range(count)]
@@ -154,7 +147,7 @@ def simulate_studies(
             which = (study.protocol.path.absolute(), study.snapshot.hash, version("camstudy"))
             tasks = (delayed(_tally_apart)(*which, batch, *settings) for batch in batches)
             tallies = Parallel(min(available, max(count, 2)), return_as="generator")(tasks)
-        for tally in progress(tallies, f"Simulating {studies:,} studies, in batches", count):
+        for tally in progress(tallies, f"Simulating {studies:,} studies{label}, in batches", count):
             if isinstance(tally, UserError):
                 raise tally
             total.add(tally)
@@ -180,11 +173,18 @@ def _tally_apart(
 
 
 def _tally(
-    study: Study, batch: range, numbers: Sequence[int], sizes: Sequence[int], seed: int, null: bool
+    study: Study,
+    batch: range,
+    numbers: Sequence[int],
+    sizes: Sequence[int],
+    seed: int,
+    null: bool,
+    assumed: Assumed | None,
 ) -> Tally:
     whole = prepare_all(study.protocol)
     plan: dict[int, PlannedAnalysis] = {number: whole[number - 1] for number in numbers}
     tally = Tally()
     for number in batch:
-        tally.add_study(plan, simulated_study(study, max(sizes), seed, number, null), sizes)
+        dataset = simulated_study(study, max(sizes), seed, number, null, assumed)
+        tally.add_study(plan, dataset, sizes)
     return tally

@@ -30,20 +30,29 @@ class FittedCurve:
     def __call__(self, levels: Floats) -> Floats:
         return self.shape.probability(self.fit.estimates[0] + self.fit.estimates[1] * levels)
 
+    def pulls(
+        self, levels: Floats, successes: Floats, trials: Floats
+    ) -> tuple[Floats, Floats, Floats]:
+        """For each row: its error, the error's variance, and how it moves intercept and slope."""
+        predictor = self.fit.estimates[0] + self.fit.estimates[1] * levels
+        p = np.clip(self(levels), 1e-15, 1 - 1e-15)
+        rise = self.shape.span * binary.density(self.shape.link, predictor)
+        gain = rise / (p * (1 - p))
+        moves = np.column_stack([np.ones(len(levels)), levels]) @ self.fit.covariance[:2, :2]
+        return (successes - trials * p) * gain, trials * rise * gain, moves
+
     @property
     def is_flat(self) -> bool:
         """Whether the responses could be guesses: they neither follow the level nor beat the floor.
 
         A staircase holds accuracy steady above the floor, and so does not count as flat.
         """
-        from scipy.stats import binomtest
-
         hits, total = self.successes.sum(), self.trials.sum()
         constant = binary.log_likelihood(self.successes, self.trials, hits / total)
         if 2 * (self.fit.log_likelihood - constant) > _CHI2_05:
             return False
         guess = self.shape.guess
-        return not guess or binomtest(int(hits), int(total), guess, "greater").pvalue > 0.05
+        return not guess or not beats_chance(self.successes, self.trials, guess)
 
     def has_lapses(self, max_lapse: float) -> bool:
         """Whether a free lapse rate fits clearly better than the fixed one."""
@@ -54,6 +63,13 @@ class FittedCurve:
             gain = 2 * (free.log_likelihood - self.fit.log_likelihood)
             return shape.lapse > self.shape.lapse and gain > _CHI2_05
         return False
+
+
+def beats_chance(successes: Floats, trials: Floats, guess: float) -> bool:
+    """Whether a one-sided binomial test finds more successes than guessing gives."""
+    from scipy.special import bdtrc
+
+    return bool(bdtrc(successes.sum() - 1, int(trials.sum()), guess) <= 0.05)
 
 
 def doubtful_participants(curves: Mapping[str, FittedCurve]) -> dict[str, str]:
@@ -68,7 +84,7 @@ def doubtful_participants(curves: Mapping[str, FittedCurve]) -> dict[str, str]:
 
 
 def lack_of_fit(curves: Mapping[str, FittedCurve], max_lapse: float | None) -> list[str]:
-    """Say where curves miss their data, and what may help. ``max_lapse`` is None if it was free."""
+    """Say where curves miss their data, and what may help. Give ``max_lapse`` if it was fixed."""
     found = []
     tests = [curve.test for curve in curves.values() if curve.test.p is not None]
     together = Misfit(

@@ -1,10 +1,12 @@
 """A table's columns as the matrices of a mixed model."""
 
+import re
 from collections.abc import Collection, Sequence
 
 import numpy as np
 
 from camstudy.analysis.data import Data
+from camstudy.analysis.derived import PART
 from camstudy.analysis.methods.binary import NoFit
 from camstudy.analysis.methods.mixed.design import Coded, ModelDesign
 from camstudy.analysis.methods.mixed.estimates import ModelName, Problem
@@ -23,11 +25,12 @@ def model_input(
     model: ModelName,
     trials: str | None,
     ordered: Collection[str],
+    within: Sequence[str],
 ) -> tuple[ModelDesign, Problem, Data]:
     """The design, the response and the rows used, with a row for each trial of a count.
 
     An ordinal response's categories are in the column's order. They must be numbers, unless the
-    column is among those whose levels were ``ordered``.
+    column is among those whose levels were ``ordered``. The factors ``within`` may get a trend.
     """
     value = formula.response.column
     data = data.complete([*formula.columns, *sampled, *filter(None, [trials])])
@@ -52,16 +55,37 @@ def model_input(
             raise NoFit(f"{value} has more than the limit of {LIMIT_CATEGORIES} categories")
     if len(data.participants) < 2 and data.subject in (*sampled, *formula.groups):
         raise NoFit("only one participant has the data")
+    trends = {
+        Variable(column, "factor"): trend
+        for column in within
+        if (trend := _trend(data, column, column in ordered))
+    }
     variables = {
         variable: Coded(_ranks(data.codes(variable.column)), data.levels(variable.column))
         if _is_factor(data, variable)
         else _numbers(data, variable)
-        for variable in formula.variables
+        for variable in (*formula.variables, *trends.values())
     }
     factors = [variable.column for variable, x in variables.items() if isinstance(x, Coded)]
     groups = {column: data.codes(column) for column in (*formula.groups, *sampled, *factors)}
-    design = ModelDesign(formula.fixed, variables, groups, len(data))
+    design = ModelDesign(formula.fixed, variables, groups, len(data), trends)
     return design, Problem(model, response, design.matrix), data
+
+
+def _trend(data: Data, column: str, ordered: bool) -> Variable | None:
+    """The numbers that run along a factor, if it has an order and at least three levels.
+
+    It has one if its levels are numbers, differ only in a number, or were put in order.
+    """
+    levels = data.levels(column)
+    if len(levels) < 3:
+        return None
+    if all(map(_is_number, levels)):
+        return Variable(column, "centre")
+    numbered = len({re.sub(r"[\d.]+", "0", level) for level in levels}) == 1
+    if ordered or numbered or column == PART or holds_numbers(data, column):
+        return Variable(column, "rank")
+    return None
 
 
 def holds_numbers(data: Data, column: str) -> bool:
@@ -88,6 +112,9 @@ def _ranks(values: Floats | Indices) -> Indices:
 
 
 def _numbers(data: Data, variable: Variable) -> Floats:
+    if variable.function == "rank":
+        ranks = _ranks(data.codes(variable.column))
+        return np.asarray(ranks - ranks.mean())
     values = data.numbers(variable.column)
     data.refuse(np.isnan(values), variable.column, "a number")
     if variable.function == "log":

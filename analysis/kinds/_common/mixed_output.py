@@ -8,10 +8,17 @@ from dataclasses import replace
 import numpy as np
 
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import degrees, interval, joined, measure, number, sentence
+from camstudy.analysis.display import degrees, joined, measure, number, sentence
 from camstudy.analysis.figures.estimates import Estimate, estimates_figure
 from camstudy.analysis.kinds._common.families import Tests, relation
 from camstudy.analysis.kinds._common.mixed_input import holds_numbers
+from camstudy.analysis.kinds._common.mixed_slopes import (
+    add_slopes,
+    difference_wording,
+    size_text,
+    slope_wording,
+    statistic_text,
+)
 from camstudy.analysis.kinds._common.parameters import Correction
 from camstudy.analysis.methods.binary import NoFit, cdf
 from camstudy.analysis.methods.mixed.design import term_label
@@ -53,11 +60,13 @@ class MixedOutput:
     ) -> None:
         self.data, self.formula, self.asked = data, formula, contrasts
         self.terms, self.pairs = Tests(data, alpha=alpha), Tests(data, correction, alpha)
+        self.slopes, self.slope_pairs = (Tests(data, correction, alpha) for _ in range(2))
         self.rows: dict[str, list[Row]] = {name: [] for name in _TITLES}
         self.panels: dict[Term, dict[str, list[Estimate]]] = {}
         self.sentences: list[str] = []
         self.statements: list[str] = []
         self.warnings: list[str] = []
+        self.methods: list[str] = []
         self.latest: MixedModel | None = None
         self.likelihood_ratio = False
 
@@ -73,14 +82,19 @@ class MixedOutput:
         self.latest, self.likelihood_ratio = model, likelihood_ratio
         for term, test in tests.items():
             name = term_label(term)
-            self.terms.add(keys, {"term": name} | test | {"note": None}, "", context, name)
+            self.terms.add(keys, {"term": name, "note": None} | test, "", context, name)
         for factor, others, a, b in pairs:
             self._add_contrast(keys, model, factor, others, a, b)
+        add_slopes(self.slopes, self.slope_pairs, keys, model)
         if not self.data.quick:
+            self.statements += [sentence(context, text) for text in _empty_cells(model)]
+            self.methods += [sentence(context, text) for text in _trends(model)]
             self._add_means(keys, model)
             self._add_estimates(keys, used, model)
             self.sentences.append(sentence(context, self._describe(keys, used, model)))
-            self.warnings += [sentence(context, text) for text in _cautions(used, model)]
+            self.warnings += [
+                sentence(context, text) for text in _cautions(model, likelihood_ratio)
+            ]
 
     def _pairs(self, model: MixedModel) -> Iterator[tuple[Variable, dict[Variable, int], int, int]]:
         """Each factor's pairs of levels: overall, and at each level of those that it meets."""
@@ -92,7 +106,7 @@ class MixedOutput:
                     (levels.index(a), levels.index(b)) for a, b in self.asked if {a, b} <= {*levels}
                 ]
                 pairs = asked if self.asked else list(itertools.combinations(range(len(levels)), 2))
-                for others in _cells(model, [other for other in term if other != factor]):
+                for others in model.design.cells([other for other in term if other != factor]):
                     yield from ((factor, others, a, b) for a, b in pairs)
 
     def _add_contrast(
@@ -103,17 +117,17 @@ class MixedOutput:
         others: dict[Variable, int],
         *pair: int,
     ) -> None:
-        design, at = model.design, _levels(model, others)
+        design, at = model.design, model.design.levels_of(others)
         first, second = (design.marginal(others | {factor: i}) for i in pair)
         a, b = (self.data.label(factor.column, design.factors[factor].levels[i]) for i in pair)
-        row = model.estimate(first - second)
+        row = model.contrast(first - second)
         if model.problem.model != "linear" and model.problem.link == "logit":
-            row["odds_ratio"] = math.exp(min(row["estimate"], 700))
+            row["odds_ratio"] = None if row["note"] else math.exp(min(row["estimate"], 700))
         names = {"factor": factor.column, "at": self.data.name(at) or "overall", "a": a, "b": b}
         family = factor.column + (f" at each {joined(list(at))}" if at else "")
         self.pairs.add(
             keys,
-            names | row | {"note": None},
+            names | row,
             ", ".join(filter(None, [self.data.name(keys), family])),
             self.data.name(keys | at),
             f"{a} vs {b}",
@@ -121,12 +135,12 @@ class MixedOutput:
 
     def _add_means(self, keys: Keys, model: MixedModel) -> None:
         for term in _of_factors(model) or [()]:
-            for cell in _cells(model, term):
-                found = model.estimate(model.design.marginal(cell))
-                name = self.data.name(_levels(model, cell)) or "overall"
+            for cell in model.design.cells(term):
+                found = model.contrast(model.design.marginal(cell))
+                name = self.data.name(model.design.levels_of(cell)) or "overall"
                 row = {"term": term_label(term), "level": name}
                 row |= {key: found[key] for key in ("estimate", "se", "df", "ci_low", "ci_high")}
-                shown = np.array([found[key] for key in ("estimate", "ci_low", "ci_high")])
+                shown = np.array([found[key] for key in ("estimate", "ci_low", "ci_high")], float)
                 if model.problem.model == "logistic":
                     shown = cdf(model.problem.link, shown)
                     ends = ("probability", "probability_ci_low", "probability_ci_high")
@@ -223,6 +237,23 @@ class MixedOutput:
             headings=headings | {"estimate": "A − B", "at": "At"},
             notes=notes,
         )
+        hidden = {"hidden": unused, "notes": notes, "tail": "two-sided"}
+        of_slopes = self.slopes.result(
+            "slopes",
+            slope_wording,
+            title="Slopes in each group",
+            test=f"Changes in {scale} for each unit of the predictor",
+            headings=headings | {"estimate": "Slope", "at": "At"},
+            **hidden,
+        )
+        of_slope_pairs = self.slope_pairs.result(
+            "slope_contrasts",
+            difference_wording,
+            title="Differences between slopes",
+            test=f"Differences between slopes of {scale}",
+            headings=headings | {"estimate": "A − B"},
+            **hidden,
+        )
         said = {
             "means": [f"Means of {scale}, with other factors' levels weighted equally.", *notes],
             "coefficients": ["A level is compared with its factor's first. No p is corrected."],
@@ -233,9 +264,12 @@ class MixedOutput:
             )
             for key, rows in self.rows.items()
         ]
-        result.tables = [*of_terms.tables, others[0], *of_pairs.tables, *others[1:]]
-        result.sentences = [*self.sentences, *of_terms.sentences, *of_pairs.sentences]
-        result.warnings = self.warnings
+        later = (of_pairs, of_slopes, of_slope_pairs)
+        result.tables = [*of_terms.tables, others[0], *(t for x in later for t in x.tables)]
+        result.tables += others[1:]
+        result.sentences = [*self.sentences, *(s for x in (of_terms, *later) for s in x.sentences)]
+        result.statements += of_terms.statements
+        result.warnings, result.methods = self.warnings, self.methods
         result.figures = list(self._figures(model))
         return result
 
@@ -278,15 +312,6 @@ def _of_factors(model: MixedModel) -> list[Term]:
     return [term for term in model.design.fixed[1:] if {*term} <= model.design.factors.keys()]
 
 
-def _cells(model: MixedModel, factors: Sequence[Variable]) -> Iterator[dict[Variable, int]]:
-    for cell in itertools.product(*(range(len(model.design.factors[f].levels)) for f in factors)):
-        yield dict(zip(factors, cell, strict=True))
-
-
-def _levels(model: MixedModel, cell: dict[Variable, int]) -> Keys:
-    return {factor.column: model.design.factors[factor].levels[i] for factor, i in cell.items()}
-
-
 def _df_note(model: MixedModel) -> list[str]:
     if model.fit.satterthwaite:
         return ["Degrees of freedom are Satterthwaite's."]
@@ -295,7 +320,26 @@ def _df_note(model: MixedModel) -> list[str]:
     return [f"Degrees of freedom are {design}."] if model.sampled else []
 
 
-def _cautions(used: Data, model: MixedModel) -> Iterator[str]:
+def _empty_cells(model: MixedModel) -> Iterator[str]:
+    if model.design.empty:
+        yield (
+            f"there are no data for {joined(model.design.empty, 8)}. Means and contrasts that need "
+            "them are blank, and each term is tested on the combinations that remain"
+        )
+
+
+def _trends(model: MixedModel) -> Iterator[str]:
+    for factor, trend in model.design.trends.items():
+        terms = (block.term for block, _ in model.kept)
+        groups = [x.group[0] for x in terms if any(trend in effect for effect in x.terms)]
+        if groups:
+            yield (
+                f"since {factor.column} is ordered, its linear trend had a random slope for "
+                f"{joined(list(dict.fromkeys(groups)))}"
+            )
+
+
+def _cautions(model: MixedModel, likelihood_ratio: bool) -> Iterator[str]:
     sizes = {b.term.group[0]: b.size for b in model.problem.blocks if len(b.term.group) == 1}
     for column, size in sizes.items():
         if size < _FEW_LEVELS:
@@ -305,17 +349,22 @@ def _cautions(used: Data, model: MixedModel) -> Iterator[str]:
             )
     if model.problem.model == "linear" and np.isin(model.problem.response, (0, 1)).all():
         yield "the response is only ever 0 or 1, which `model: logistic` suits better"
-    if model.sampled:
-        return
-    if model.singular:
+    if model.fit.rough_df:
+        yield (
+            "the degrees of freedom are approximate, since the data say next to nothing about some "
+            "of the variances. Treat a p near alpha with caution"
+        )
+    if model.written and model.singular:
         yield (
             f"the fit is singular: {joined([str(term) for term in model.singular])} has a variance "
             "of zero or a correlation of ±1. The formula was fitted as written"
         )
-    if not model.fit.satterthwaite and min(sizes.values(), default=math.inf) < _ENOUGH_FOR_Z:
+    asymptotic = likelihood_ratio or not (model.fit.satterthwaite or model.sampled)
+    if asymptotic and min(sizes.values(), default=math.inf) < _ENOUGH_FOR_Z:
         yield (
             f"with fewer than {_ENOUGH_FOR_Z} levels of {min(sizes, key=sizes.__getitem__)}, z and "
-            "χ² tests reject too often. Without `formula`, the tests allow for that"
+            "χ² tests reject too often. Without `asymptotic` and `likelihood_ratio`, the tests "
+            "allow for that"
         )
 
 
@@ -329,12 +378,10 @@ def _term_wording(row: Row, p: str) -> str:
 
 
 def _contrast_wording(row: Row, p: str) -> str:
-    test = "z" if row["df"] is None else f"t({degrees(round(row['df'], 2))})"
     verdict = relation(row, row["estimate"], "two-sided", ("higher than", "lower than"))
     a, b = (f"{row['factor']} {x}" if x[:1].isdigit() else x for x in (row["a"], row["b"]))
-    size = f"{number(row['estimate'])}, 95% CI {interval(row['ci_low'], row['ci_high'])}"
     odds = f", odds ratio = {number(row['odds_ratio'])}" if "odds_ratio" in row else ""
     return (
-        f"the estimate for {a} was {verdict} that for {b}, b = {size}{odds}, "
-        f"{test} = {number(row['statistic'], 2)}, {p}"
+        f"the estimate for {a} was {verdict} that for {b}, {size_text(row)}{odds}, "
+        f"{statistic_text(row)}, {p}"
     )

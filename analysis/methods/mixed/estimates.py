@@ -41,3 +41,5 @@ class MixedFit:
     """Gives a linear model's denominator degrees of freedom for a hypothesis."""
     thresholds: Sequence[tuple[float, float]] = ()
     """An ordinal model's thresholds, each with its standard error."""
+    rough_df: bool = False
+    """Whether the likelihood is flat along some variance, which ``satterthwaite`` then ignores."""

@@ -25,7 +25,10 @@ class FormulaError(ValueError):
 
 
 class Variable(NamedTuple):
-    """A column, and what is done to it: ``factor``, ``log``, ``sqrt``, ``scale`` or ``centre``."""
+    """A column, and what is done to it: ``factor``, ``log``, ``sqrt``, ``scale`` or ``centre``.
+
+    ``rank`` is a factor's place among its levels, centred.
+    """
 
     column: str
     function: str = ""
@@ -34,12 +37,14 @@ class Variable(NamedTuple):
         name = self.column if re.fullmatch(_NAME, self.column) else f"`{self.column}`"
         if self.function == "centre":
             return f"scale({name}, scale = FALSE)"
+        if self.function == "rank":
+            return f"scale(as.integer({name}), scale = FALSE)"
         return f"{self.function}({name})" if self.function else name
 
     @property
     def label(self) -> str:
         """Its name in tables and sentences."""
-        return self.column if self.function in ("", "factor", "centre") else str(self)
+        return self.column if self.function in ("", "factor", "centre", "rank") else str(self)
 
 
 Term = tuple[Variable, ...]
@@ -241,6 +246,11 @@ class _Parser:
             if name == "cbind":
                 remedy = "Put the successes before `~`, and name their totals as `trials`."
             raise FormulaError(f"a formula cannot call `{name[:40]}`", remedy)
+        if name == "scale" and self._take("as.integer"):
+            self._expect("(")
+            variable = Variable(self._name(), "rank")
+            self._expect(")", ",", "scale", "=", "FALSE", ")")
+            return variable
         variable = Variable(self._name(), _FUNCTIONS[name])
         if name == "scale" and self._take(","):
             self._expect("scale", "=", "FALSE")

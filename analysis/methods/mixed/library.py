@@ -48,10 +48,11 @@ def fit_with_library(problem: Problem) -> MixedFit:
     with warnings.catch_warnings(record=True) as raised:
         warnings.simplefilter("always")
         fit = glmm.fit(columns, f"y ~ {' + '.join(terms)}", anova_test="Wald", **options)
+    categories = {warning.category.__name__ for warning in raised}
     if (
         not fit.converged
         or not np.isfinite(fit.vcov).all()
-        or any(warning.category.__name__ in _FATAL for warning in raised)
+        or categories.intersection(_FATAL)
         or (linear and fit.df_method != "satterthwaite")
     ):
         raise NoFit(NOT_CONVERGED)
@@ -67,6 +68,7 @@ def fit_with_library(problem: Problem) -> MixedFit:
         float(fit.loglik),
         float(fit.dispersion) if linear else None,
         satterthwaite if linear else None,
+        rough_df="SatterthwaiteCurvatureWarning" in categories,
     )
 
 

@@ -65,4 +65,5 @@ def fit_linear(problem: Problem) -> MixedFit:
         -loss(best),
         math.exp(residual),
         satterthwaite,
+        rough_df=bool(np.linalg.matrix_rank(uncertainty, hermitian=True) < len(best)),
     )

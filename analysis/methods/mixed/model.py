@@ -1,7 +1,7 @@
 """A fitted mixed model: its checks, its simplification and its tests."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 import numpy as np
@@ -14,7 +14,7 @@ from camstudy.analysis.methods.mixed.estimates import MixedFit, Problem
 from camstudy.analysis.methods.mixed.formula import RandomTerm, Term
 from camstudy.analysis.methods.mixed.library import fit_with_library, suits_library
 from camstudy.analysis.methods.mixed.linear import fit_linear
-from camstudy.analysis.methods.mixed.structure import design_df, justified_terms
+from camstudy.analysis.methods.mixed.structure import design_df, is_between, justified_terms
 from camstudy.analysis.scores import Floats
 from camstudy.analysis.tables import Row
 
@@ -24,6 +24,8 @@ _ZERO = 1e-3
 _SEPARATED = 10.0
 """An SD above this many logits means that groups give only one answer each."""
 _NO_ERROR = "the model leaves no error variance"
+_EMPTY_CELL = "it needs a combination of levels that has no data"
+_ESTIMATED = ("estimate", "se", "ci_low", "ci_high", "statistic", "df", "p")
 
 
 @dataclass
@@ -34,7 +36,9 @@ class MixedModel:
     problem: Problem
     fit: MixedFit
     sampled: Sequence[str] = ()
-    """The participant's column and the random factors. A written formula has none."""
+    """The participant's column and the random factors, whose levels limit degrees of freedom."""
+    written: bool = False
+    """Whether the random terms are a formula's."""
     dropped: list[RandomTerm] = field(default_factory=list)
     """The terms left out because their variance is zero."""
     uncorrelated: bool = False
@@ -64,8 +68,22 @@ class MixedModel:
             return math.inf
         terms = frozenset(self.design.terms_in(hypothesis))
         if terms not in self._limits:
-            self._limits[terms] = min(design_df(self.design, x, terms) for x in self.sampled)
+            limits = {x: max(design_df(self.design, x, terms), 1) for x in self.sampled}
+            binding = [df for x, df in limits.items() if self._bears_on(x, terms)]
+            self._limits[terms] = min(binding, default=max(limits.values()))
         return self._limits[terms]
+
+    def _bears_on(self, column: str, terms: Iterable[Term]) -> bool:
+        """A formula that gives a grouping only an intercept takes effects within it as constant."""
+        own = [block.term for block in self.problem.blocks if column in block.term.group]
+        bare = self.written and own == [RandomTerm((column,))]
+        return not bare or any(is_between(self.design, column, term) for term in terms)
+
+    def contrast(self, weights: Floats) -> Row:
+        """As ``estimate``, for a sum of marginal means. Its ``note`` says if there is none."""
+        if (own := self.design.estimable(weights)) is None:
+            return dict.fromkeys(_ESTIMATED) | {"note": _EMPTY_CELL}
+        return self.estimate(own) | {"note": None}
 
     def estimate(self, weights: Floats) -> Row:
         """A weighted sum of the coefficients, with its 95% interval and two-sided test."""
@@ -83,7 +101,8 @@ class MixedModel:
         from scipy.linalg import null_space
         from scipy.special import chdtrc, fdtrc
 
-        hypothesis = self.design.hypothesis(term)
+        if not len(hypothesis := self.design.hypothesis(term)):
+            return dict.fromkeys(("f", "chi2", "df1", "df2", "p")) | {"note": _EMPTY_CELL}
         df1, df2, values = len(hypothesis), self.df(hypothesis), hypothesis @ self.fit.estimates
         if likelihood_ratio:
             matrix = self.problem.matrix
@@ -104,7 +123,8 @@ def fit_as_written(
 ) -> MixedModel:
     """Fit exactly these random terms, singular or not."""
     _check_response(problem)
-    return _fit(design, problem, random)
+    sampled = list(dict.fromkeys(term.group[0] for term in random if len(term.group) == 1))
+    return replace(_fit(design, problem, random), sampled=sampled, written=True)
 
 
 def fit_justified(design: ModelDesign, problem: Problem, sampled: Sequence[str]) -> MixedModel:

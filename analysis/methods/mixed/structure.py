@@ -1,6 +1,6 @@
 """The random structure that a design justifies, and the degrees of freedom that it leaves."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 
@@ -18,11 +18,14 @@ def justified_terms(design: ModelDesign, sampled: Sequence[str]) -> list[RandomT
     A factor's slope is written ``(1 | participant:camera)``. That has one variance however many
     levels there are, and is the error term of a repeated-measures ANOVA. The first sampled column
     is the participant, whose liking for each of the others' levels gets a term too.
+
+    People drift apart along an ordered factor such as time, so that its far levels differ more than
+    its near ones. One variance cannot say so, and such a factor gets a linear slope as well.
     """
     wanted: dict[tuple[str, ...], list[Term]] = {(column,): [()] for column in sampled}
     for column in sampled:
         varying = _varying(design, design.grouping([column]))
-        for term in design.fixed:
+        for term in _with_trends(design):
             factors = (v.column for v in term if v in varying and v in design.factors)
             slope = tuple(v for v in term if v in varying and v in design.numbers)
             effects = wanted.setdefault((column, *factors), [()])
@@ -41,13 +44,26 @@ def justified_terms(design: ModelDesign, sampled: Sequence[str]) -> list[RandomT
     return terms
 
 
+def _with_trends(design: ModelDesign) -> Iterator[Term]:
+    """Each fixed term, followed by itself with an ordered factor's trend in that factor's place."""
+    for term in design.fixed:
+        yield term
+        for ordered in (variable for variable in term if variable in design.trends):
+            yield tuple(design.trends[v] if v == ordered else v for v in term)
+
+
 def design_df(design: ModelDesign, column: str, terms: Iterable[Term]) -> int:
     """The error degrees of freedom that an ANOVA over this column's levels gives these terms."""
     codes = design.grouping([column])
     varying = _varying(design, codes)
-    between = sum(design.width(term) for term in design.fixed if varying.isdisjoint(term))
+    between = sum(varying.isdisjoint(term) for term in design.owners)
     fewest = min(design.width(varying.intersection(term)) for term in terms)
     return (int(codes.max()) + 1 - between) * fewest
+
+
+def is_between(design: ModelDesign, column: str, term: Term) -> bool:
+    """Whether a term is constant within each of this column's levels."""
+    return _varying(design, design.grouping([column])).isdisjoint(term)
 
 
 def _varying(design: ModelDesign, codes: Indices) -> set[Variable]:

@@ -111,7 +111,7 @@ class OpenStudy:
         """
         check_counts(participants=participants, jobs=jobs)
         check_choice("observer", observer, _OBSERVERS)
-        with self._study as study:
+        with study_as_run(self._study, Path(data), self._warn) as study:
             check_endings(study)
             count = participants or self.slots
             sessions = simulate_sessions(study, Path(data), count, seed, observer == "null", jobs)

@@ -58,9 +58,12 @@ def power(
 
 def _print(table: Any) -> None:
     """A grid for each analysis, with a row for each test and a column for each size."""
+    from camstudy.analysis.power import assumption
+
     grids: dict[str, dict[tuple[str, str], list[str]]] = {}
     for row in table.to_dict("records"):
-        cells = grids.setdefault(row["analysis"], {}).setdefault((row["family"], row["test"]), [])
+        test = f"{row['test']} ({assumed})" if (assumed := assumption(row)) else row["test"]
+        cells = grids.setdefault(row["analysis"], {}).setdefault((row["family"], test), [])
         low, high = (f"{row[end]:.2f}".removeprefix("0") for end in ("ci_low", "ci_high"))
         cells.append(f"{row['power']:.2f} [{low}, {high}]")
     print(f"{table.attrs['title']} (simulated data)")

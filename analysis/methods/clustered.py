@@ -1,0 +1,95 @@
+"""The variance of estimates whose trials share participants, and perhaps scenes.
+
+Each trial pulls an estimate a little. The pulls are added up within each cluster, such as a
+participant, and their squares give a variance that assumes nothing about the trials of one cluster.
+With crossed clusters the variances are added, less those of their combinations (Cameron, Gelbach
+and Miller, 2011). For a plain mean, one sort of cluster gives the t-test and two give quasi-F.
+"""
+
+import itertools
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from camstudy.analysis.scores import Floats, Indices
+
+_BATCH = 64
+_FEWEST_DF = 0.5
+
+
+class Pulls(NamedTuple):
+    """Row r moves the estimates by ``errors[r] * loadings[places[r]]``."""
+
+    errors: Floats
+    weights: Floats
+    """The variance that the model expects of each error."""
+    places: Indices
+    loadings: Floats
+    """A column for each estimate."""
+
+
+class Clusters:
+    """The rows' participants, and their levels of each random factor."""
+
+    def __init__(self, columns: Sequence[Indices]) -> None:
+        self.columns = [_numbered(codes) for codes in columns]
+        self.groupings: list[Indices] = []
+        """Each column's clusters, followed by those of each combination of columns."""
+        self.signs: list[int] = []
+        for size in range(1, len(columns) + 1):
+            for codes, *others in itertools.combinations(self.columns, size):
+                for other in others:
+                    codes = _numbered(codes * (other.max() + 1) + other)
+                self.groupings.append(codes)
+                self.signs.append(1 if size % 2 else -1)
+
+    @property
+    def fewest(self) -> int:
+        """The number of participants, or of a random factor's levels if they are fewer."""
+        return min(int(codes.max()) + 1 for codes in self.columns)
+
+    def errors(self, pulls: Pulls) -> tuple[Floats, Floats]:
+        """Each estimate's standard error and degrees of freedom; NaN if the clusters show none.
+
+        The degrees of freedom are Satterthwaite's, with each variance at its upper 95% limit. A
+        few scenes often look alike by chance, and would otherwise earn those of the participants.
+        """
+        from scipy.special import chdtri
+
+        squares, shares = np.array([_sums(x, pulls) for x in self.groupings]).swapaxes(0, 1)
+        expected = np.bincount(pulls.places, pulls.weights, len(pulls.loadings)) @ pulls.loadings**2
+        single = slice(len(self.columns))
+        with np.errstate(all="ignore"):
+            dfs = np.round(1 / shares[single] - 1, 9)
+            parts = squares[single] / (1 - shares[single])
+            variance = self.signs @ squares / (1 - self.signs @ shares)
+            noise = parts.sum(axis=0) - variance
+            variance = np.maximum(variance, parts.min(axis=0))
+            upper = parts * dfs / chdtri(dfs, 0.95)
+            df = np.maximum(upper.sum(axis=0) - noise, 0) ** 2 / (upper**2 / dfs).sum(axis=0)
+        df = np.round(np.fmax(np.minimum(df, dfs.sum(axis=0)), dfs.min(axis=0)), 9)
+        known = (variance > 1e-12 * expected) & (dfs.min(axis=0) > _FEWEST_DF)
+        return np.sqrt(np.where(known, variance, np.nan)), np.where(known, df, np.nan)
+
+
+def _numbered(codes: Indices) -> Indices:
+    return np.unique(codes, return_inverse=True)[1]
+
+
+def _sums(codes: Indices, pulls: Pulls) -> tuple[Floats, Floats]:
+    """The clusters' squared pulls, and their squared shares of the information, each added up.
+
+    The second is 1/n for n equal clusters, and more where some say little about an estimate.
+    """
+    from scipy.sparse import coo_array
+
+    shape, at = (codes.max() + 1, len(pulls.loadings)), (codes, pulls.places)
+    errors, weights = (coo_array((x, at), shape).tocsr() for x in (pulls.errors, pulls.weights))
+    squares, shares = np.zeros((2, pulls.loadings.shape[1]))
+    for start in range(0, len(squares), _BATCH):
+        some = slice(start, start + _BATCH)
+        own = weights @ pulls.loadings[:, some] ** 2
+        squares[some] = ((errors @ pulls.loadings[:, some]) ** 2).sum(axis=0)
+        shares[some] = ((own / np.maximum(own.sum(axis=0), 1e-300)) ** 2).sum(axis=0)
+    return squares, shares
