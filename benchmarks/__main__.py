@@ -13,6 +13,7 @@ TOPICS = [
     "session",
     "timing",
     "server",
+    "merge_while_serving",
     "engine",
     "video",
     "gait",
@@ -22,7 +23,7 @@ TOPICS = [
     "against_release",
     "mixed_fits",
 ]
-SLOW = ["null_studies", "mixed_null"]
+SLOW = ["null_studies", "mixed_null", "censoring"]
 HERE = Path(__file__).parent
 
 parser = argparse.ArgumentParser(prog="scripts/bench", description=__doc__)

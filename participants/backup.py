@@ -7,15 +7,26 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from camstudy.participants.folder import DESCRIPTION, UNUSED, DataFolder
+from camstudy.participants.folder import DESCRIPTION, SERVED, UNUSED, DataFolder
 from camstudy.participants.journal import read_journal
 from camstudy.participants.outputs import EXPORT_IDS, OUTPUTS
 from camstudy.participants.recruits import RECRUITS
 from camstudy.participants.registration import REGISTRATION
+from camstudy.participants.sessions import is_oversized
 from camstudy.participants.slots import STATION
 from camstudy.participants.strays import JOURNAL, files_in, named_frames
 
-_FILES = (DESCRIPTION, ".gitattributes", STATION, REGISTRATION, OUTPUTS, EXPORT_IDS)
+_FILES = (
+    DESCRIPTION,
+    ".gitattributes",
+    ".gitignore",
+    STATION,
+    REGISTRATION,
+    OUTPUTS,
+    EXPORT_IDS,
+    SERVED.format("real"),
+    SERVED.format("pilot"),
+)
 _FOLDERS = ("protocols", UNUSED, RECRUITS)
 _PIECE_BYTES = 1 << 20
 
@@ -66,6 +77,9 @@ def _contents(folder: DataFolder) -> Iterator[tuple[Path, bytes | None]]:
         # Frames that are newer than the journal as it is read here must stay behind.
         names = set(files_in(place)) - {JOURNAL}
         with suppress(FileNotFoundError):
+            if is_oversized(place / JOURNAL):
+                yield from ((place / name, None) for name in files_in(place))
+                continue
             yield place / JOURNAL, (content := (place / JOURNAL).read_bytes())
             named = named_frames(read_journal(place / JOURNAL, content).events)
             names |= named.intersection(files_in(place))

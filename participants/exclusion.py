@@ -5,10 +5,11 @@ from contextlib import contextmanager
 from typing import Any
 
 from camstudy.core.errors import UserError
+from camstudy.core.progress import Warn
 from camstudy.participants import events
 from camstudy.participants.folder import DataFolder
 from camstudy.participants.journal import add_events, now
-from camstudy.participants.sessions import DECISIONS, Session, TimingQuality
+from camstudy.participants.sessions import DECISIONS, Session, TimingQuality, read_session
 from camstudy.protocols.factors import matches, text_of
 from camstudy.protocols.protocol import Protocol
 from camstudy.protocols.settings import CatchRule, ChecksRule, LateFramesRule, TooFastRule
@@ -31,29 +32,38 @@ def include(folder: DataFolder, participant: str, reason: str) -> Session:
                 place=str(folder.path),
                 remedy="`camstudy status` lists who is.",
             )
+        if session.oversized:
+            raise UserError(
+                f"`{participant}` cannot be counted: {session.reason}",
+                place=str(session.path),
+                remedy="If it was damaged, put the journal back from a backup.",
+            )
         _decide(session, events.IncludedEvent, by="hand", reason=reason)
     return session
 
 
-def exclude_by_rules(folder: DataFolder) -> dict[str, str]:
+def exclude_by_rules(folder: DataFolder, warn: Warn) -> dict[str, str]:
     """Apply the current rules to finished sessions. Returns the reason for each new exclusion."""
-    with folder.locked():
-        kind = folder.main_kind()
-        sessions = folder.sessions(kind)
-        protocol = folder.current(kind, sessions).load()
-        if not protocol.definition.exclusion:
-            raise UserError(
-                "the protocol has no exclusion rules",
-                place=str(folder.path),
-                remedy="Add them under `exclusion`, and bring the new version here with "
-                "`camstudy freeze --amend WHY --data DIR`.",
-            )
-        judged = {
-            session.participant: apply_rules(session, protocol, session.events())
-            for session in sessions
-            if session.state == "finished"
-        }
-    return {participant: reason for participant, reason in judged.items() if reason}
+    folder.check_original()
+    kind = folder.main_kind()
+    sessions = folder.scan(kind)
+    protocol = folder.current(kind, sessions).load()
+    if not protocol.definition.exclusion:
+        raise UserError(
+            "the protocol has no exclusion rules",
+            place=str(folder.path),
+            remedy="Add them under `exclusion`, and bring the new version here with "
+            "`camstudy freeze --amend WHY --data DIR`.",
+        )
+    excluded = {}
+    for session in (s for s in sessions if s.state == "finished"):
+        if session.damage:
+            warn(f"`{session.participant}` was not judged: {session.damage}")
+        elif broken_rules(protocol, session.events()):
+            with folder.reworking(), folder.locked():
+                fresh = read_session(session.path, kind)
+                excluded[session.participant] = apply_rules(fresh, protocol, fresh.events())
+    return {participant: reason for participant, reason in excluded.items() if reason}
 
 
 @contextmanager
@@ -104,8 +114,8 @@ def broken_rules(protocol: Protocol, recorded: list[events.Event]) -> list[str]:
 
 
 def failed_checks(session: Session, protocol: Protocol) -> bool:
-    """Whether the rules excluded a session, and its answers break a rule on attention checks."""
-    if session.excluded_by != "rule":
+    """Whether a session was judged to fail these attention checks, even if that was undone."""
+    if not any(event.get("by") == "rule" for event in session.decisions):
         return False
     recorded = session.events()
     trials, answers = _counted(recorded), events.AnswerEvent.among(recorded)

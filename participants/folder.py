@@ -2,6 +2,7 @@
 
 import os
 import secrets
+import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -11,15 +12,21 @@ from camstudy.core.errors import UserError, suggest
 from camstudy.core.files import move, write_atomic
 from camstudy.participants.documents import read_document, write_document
 from camstudy.participants.ids import likeness, look_alike
+from camstudy.participants.journal import now
 from camstudy.participants.registration import REGISTRATION, FreezeEntry, read_entries
 from camstudy.participants.sessions import KINDS, Kind, Session, read_session
 from camstudy.participants.versions import MANIFEST, NAME_DIGITS, Version, stored_versions
+from camstudy.protocols.sickness import STOPS, keeps_stoppers
 
 DESCRIPTION = "camstudy.json"
 RECORDS = "records"
 """The data folder inside an export."""
 WORKING = ".working"
 """The folder for lock files and reserved disk space. It holds no data."""
+SECRET = "private/secret.txt"
+"""The dashboard's secret."""
+SERVED = "served-{}.json"
+"""For real or pilot sessions: the version that a server last offered, and since when."""
 UNUSED = "unused"
 """The folder for sessions in which nobody did anything, once their ID is used again."""
 
@@ -85,6 +92,8 @@ class DataFolder:
         description = {"study": self.study, "exported": self.exported, "about": _ABOUT}
         if not (attributes := self.path / ".gitattributes").exists():
             write_atomic(attributes, _GIT_ATTRIBUTES)
+        if not (ignored := self.path / ".gitignore").exists() and not self.exported:
+            write_atomic(ignored, f"/{SECRET}\n/{WORKING}/\n")
         write_document(self.path / DESCRIPTION, description)
 
     def check_original(self) -> None:
@@ -94,6 +103,17 @@ class DataFolder:
                 "this is an export, which can only be read",
                 place=str(self.path.parent),
                 remedy="Use the data folder that it was made from, then export again.",
+            )
+
+    def check_account(self) -> None:
+        """Refuse root in a folder that another account serves, which root's files would stop."""
+        if sys.platform == "win32" or os.geteuid() or not (self.path / SECRET).exists():
+            return
+        if owner := (self.path / SECRET).stat().st_uid:
+            raise UserError(
+                "another account serves this folder, and could not use the files that root makes",
+                place=str(self.path),
+                remedy=f"Run the command as that account: sudo -u '#{owner}' camstudy ...",
             )
 
     def check_study(self, study: str) -> None:
@@ -117,10 +137,19 @@ class DataFolder:
     def scan(self, kind: Kind | None = None) -> list[Session]:
         """Read the sessions, including damaged ones, ordered by slot and then by start time."""
         found = [read_session(path, k) for k, path in self.places() if kind in (None, k)]
+        self.keep_stoppers(found)
         return sorted(
             (session for session in found if session.header or not session.blank),
             key=lambda s: (KINDS.index(s.kind), s.slot is None, s.slot, _seniority(s)),
         )
+
+    def keep_stoppers(self, sessions: list[Session]) -> None:
+        """Where sickness is an outcome, count in those whose stop was recorded as a drop-out."""
+        for session in sessions:
+            if session.progress == "ended" and session.stop in STOPS and session.exposed:
+                with suppress(UserError):
+                    if keeps_stoppers(self.version(session.protocol).load()):
+                        session.progress, session.freed = "finished", True
 
     def sessions(self, kind: Kind | None = None) -> list[Session]:
         """Like ``scan``, but raise an error for a damaged or copied session, unless excluded."""
@@ -186,7 +215,7 @@ class DataFolder:
         return self._versions[hash]
 
     def current(self, kind: Kind, sessions: list[Session] | None = None) -> Version:
-        """The version in force: the last amendment, or else the last that a session began with.
+        """The version in force: the last amendment, or else the last that was begun or served.
 
         Give the sessions, if they are at hand, to save reading them again.
         """
@@ -197,7 +226,9 @@ class DataFolder:
             return self.version(registered[-1][1])
         known = self.scan(kind) if sessions is None else sessions
         # Pilots and simulations may try out a change that is not registered yet.
-        if run := [(s.started, s.protocol) for s in known if s.protocol and s.kind == kind]:
+        run = [(s.started, s.protocol) for s in known if s.protocol and s.kind == kind]
+        latest = {hash: began for began, hash in sorted(run + self._served(kind))}
+        if run := [(began, hash) for hash, began in latest.items() if self.has_version(hash)]:
             return self.version(max(run + registered[-1:])[1])
         if stored := self.versions():
             return stored[-1]
@@ -206,6 +237,17 @@ class DataFolder:
             place=str(self.path),
             remedy="Run a session with `camstudy run` or `camstudy simulate`.",
         )
+
+    def note_served(self, hash: str, kind: Kind) -> None:
+        """Put a stored version in force as a server starts, before anybody has begun with it."""
+        with suppress(OSError):  # A server must start on a full disk too.
+            write_document(self.path / SERVED.format(kind), {"hash": hash, "time": now()})
+
+    def _served(self, kind: Kind) -> list[tuple[str, str]]:
+        if not (path := self.path / SERVED.format(kind)).exists():
+            return []
+        served = read_document(path, hash=str, time=str)
+        return [(served["time"], served["hash"])]
 
     def registration(self) -> list[FreezeEntry]:
         """The freeze and then its amendments; nothing if the protocol was never frozen."""
@@ -220,6 +262,17 @@ class DataFolder:
                 stamp_s = (self.changes() + 1) * _TICK_S or time.time()
                 (path := self.path / WORKING / "changes").touch()
                 os.utime(path, (stamp_s, stamp_s))
+            yield
+
+    def announce(self) -> None:
+        """Let a server know that sessions were changed while the folder was not locked."""
+        with self.locked():
+            pass
+
+    @contextmanager
+    def reworking(self) -> Iterator[None]:
+        """Keep merges and withdrawals from each other. No session waits for it. Take it first."""
+        with self._lock("rework", _LOCK_WAIT_S, "a merge or a withdrawal is still at work here"):
             yield
 
     def changes(self) -> int:
@@ -238,6 +291,7 @@ class DataFolder:
         from filelock import FileLock, Timeout
 
         self.check_original()
+        self.check_account()
         (self.path / WORKING).mkdir(parents=True, exist_ok=True)
         lock = FileLock(self.path / WORKING / f"{name}.lock")
         try:

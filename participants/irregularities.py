@@ -25,9 +25,18 @@ def irregularities(folder: DataFolder, sessions: list[Session]) -> list[str]:
         *(str(session.damage) for session in everyone if session.damage and session.excluded_by),
         *map(str, unsound([session for session in others if session.header or session.damage])),
         *map(str, _loose(folder.path)),
+        *_missing_versions(folder, everyone),
         *doubled(everyone),
         *_misplaced(folder, everyone),
     ]
+
+
+def _missing_versions(folder: DataFolder, sessions: list[Session]) -> Iterator[str]:
+    for hash in dict.fromkeys(session.protocol for session in sessions if session.protocol):
+        try:
+            folder.version(hash)
+        except UserError as error:
+            yield str(error)
 
 
 def _loose(root: Path) -> Iterator[UserError]:

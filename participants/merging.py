@@ -2,13 +2,14 @@
 
 import os
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from camstudy.core.errors import UserError, raise_all
 from camstudy.core.files import copy_file, move, remove, sync_folder, write_atomic
-from camstudy.participants.copying import bring_up_to_date, can_repair, furthest
+from camstudy.participants.copying import CopyOutcome, bring_up_to_date, can_repair, furthest
 from camstudy.participants.differences import different_displays, different_protocols
 from camstudy.participants.folder import DESCRIPTION, DataFolder, check_unused, unsound
 from camstudy.participants.ids import check_id, likeness, look_alike
@@ -34,6 +35,8 @@ class MergeOutcome:
     renamed: list[str] = field(default_factory=list)
     unchanged: list[str] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
+    left_behind: list[UserError] = field(default_factory=list)
+    """Why each session that is damaged, or went on in two places, was not merged."""
 
 
 @dataclass
@@ -66,6 +69,8 @@ def merge(
     """Copy what ``into`` lacks, or change nothing and raise every clash.
 
     Each step is whole or not made, so a merge that was interrupted is finished by repeating it.
+    The target is locked only for the moment in which a session takes its place, so that people who
+    are taking part there do not wait.
     """
     folders = [DataFolder.open(path) for path in sources]
     begun = (into / DESCRIPTION).exists()
@@ -77,9 +82,11 @@ def merge(
         check_id(new)
     target = DataFolder.create(into, study)
     folders = [folder for folder in folders if not folder.path.samefile(target.path)]
-    with target.locked():
+    with target.reworking():
         found = {target: target.scan()} | {folder: _wanted(folder, skip) for folder in folders}
         people = _people(found, target)
+        left_behind = [error for person in people for error in _leave_if_unsound(person)]
+        people = [person for person in people if person.copies]
         _follow_renames(people)
         staying = {id(c) for person in people if not person.marker for c in person.copies}
         live = {folder: [s for s in own if id(s) in staying] for folder, own in found.items()}
@@ -88,20 +95,22 @@ def merge(
             [
                 *_settle_names(people, rename or {}),
                 *_obstacles(target, people),
-                *(clash for person in people for clash in _disagreements(person)),
                 *(clash for what, own in unlike.items() if what not in accept for clash in own),
             ]
         )
         for person in filter(_is_ahead_online, people):
             person.elsewhere.clear()
         touched = [person for person in people if person.elsewhere]
-        for name in {p.name for p in touched} | {p.here.participant for p in touched if p.here}:
+        for name in (person.here.participant for person in touched if person.here):
             with target.holding(name):
-                pass  # With the folder locked, nobody can begin after this.
+                pass  # Refuse before anything is changed, if they are in a session.
         outcome = _carry_out(target, folders, people)
-        found[target] = target.scan()
+    outcome.left_behind += left_behind
+    found[target] = target.scan()
+    told = {(error.place, error.message) for error in outcome.left_behind}
     for folder, sessions in found.items():
-        outcome.notes += [*irregularities(folder, sessions), *map(str, unsound(sessions))]
+        errors = (error for error in unsound(sessions) if (error.place, error.message) not in told)
+        outcome.notes += [*irregularities(folder, sessions), *map(str, errors)]
     outcome.notes = list(dict.fromkeys(outcome.notes))
     return outcome
 
@@ -121,12 +130,12 @@ def _is_ahead_online(person: _Person) -> bool:
 
 
 def _wanted(folder: DataFolder, skip: Sequence[str]) -> list[Session]:
-    """List a source's sessions without the skipped ones. A withdrawal is never skipped."""
+    """List a source's sessions without skipped or oversized ones. A withdrawal is never skipped."""
     return [
         session
         for session in folder.scan()
         if session.progress == "withdrawn"
-        or not any(fnmatchcase(session.participant, pattern) for pattern in skip)
+        or not (session.oversized or any(fnmatchcase(session.participant, one) for one in skip))
     ]
 
 
@@ -216,10 +225,22 @@ def _check_same_person(here: Session, marker: Session) -> None:
         )
 
 
-def _disagreements(person: _Person) -> Iterator[UserError]:
+def _leave_if_unsound(person: _Person) -> list[UserError]:
+    """Forget a person's other copies if they cannot be brought together, and say why."""
     if person.marker or not person.elsewhere:
-        return
-    way_out = f"`--skip {person.elsewhere[0].participant}` merges the rest."
+        return []
+    oversized = person.here and person.here.oversized
+    try:
+        errors = [] if oversized else list(_disagreements(person))
+    except UserError as unreadable:
+        errors = [unreadable]
+    if errors or oversized:
+        person.elsewhere.clear()
+    return errors
+
+
+def _disagreements(person: _Person) -> Iterator[UserError]:
+    way_out = f"`--skip {person.elsewhere[0].participant}` passes over it."
     longest = furthest(person.copies)
     excluded = any(copy.excluded_by for copy in person.copies)
     events = read_journal(longest.path / JOURNAL).events
@@ -250,18 +271,23 @@ def _carry_out(
             repaired = copy_version(version, target.protocols)
             outcome.repaired += [f"the stored {file.name}" for file in repaired]
         for log in (REGISTRATION, OUTPUTS, EXPORT_IDS):
-            add_events(target.path / log, read_journal(folder.path / log).events)
+            logged = read_journal(folder.path / log).events
+            with target.locked():
+                add_events(target.path / log, logged)
     # First, since the old ID is about to go to somebody else.
     for person in people:
         if person.here and person.here.participant != person.name:
-            person.here.path = person.here.path.rename(_cleared_place(target, person))
+            with target.holding(person.here.participant), target.locked():
+                person.here.path = person.here.path.rename(_cleared_place(target, person))
             sync_folder(person.here.path.parent)
             outcome.renamed.append(f"{person.here.participant} to {person.name}")
     for person in sorted(people, key=lambda person: not person.marker):
         if person.marker:
             _bring_marker(target, person, person.marker, outcome)
+        elif person.here:
+            _update_session(target, person, person.here, outcome)
         else:
-            _bring_session(target, person, outcome)
+            _add_session(target, person, outcome)
     outcome.notes += [
         f"{copy.participant} in {copy.path.parents[2]} is {person.name} here; mind that when you "
         f"exclude or withdraw them"
@@ -272,35 +298,57 @@ def _carry_out(
     return outcome
 
 
-def _bring_session(target: DataFolder, person: _Person, outcome: MergeOutcome) -> None:
-    place = person.here.path if person.here else target.path / INCOMING
-    if person.is_renamed and not (record := place / RENAMED.format(person.name)).exists():
-        write_atomic(record, "")
+def _add_session(target: DataFolder, person: _Person, outcome: MergeOutcome) -> None:
+    outcome.notes += _copy(target, person, target.path / INCOMING).notes
+    with target.locked():
+        move(target.path / INCOMING, place := _cleared_place(target, person))
+    sync_folder(place.parent)
+    outcome.added.append(person.name)
+
+
+def _update_session(
+    target: DataFolder, person: _Person, here: Session, outcome: MergeOutcome
+) -> None:
     if not person.elsewhere:
-        return
+        return _note_rename(person, here.path)
+    with target.holding(person.name):
+        if here.progress != "finished" or here.stop:  # It may have gone on since it was read.
+            person.here = read_session(here.path, here.kind)
+            if errors := _leave_if_unsound(person):
+                return outcome.left_behind.extend(errors)
+        brought = _copy(target, person, here.path)
+    outcome.notes += brought.notes
+    if not brought.changed:
+        return outcome.unchanged.append(person.name)
+    target.announce()
+    return (outcome.repaired if brought.repaired else outcome.updated).append(person.name)
+
+
+def _copy(target: DataFolder, person: _Person, place: Path) -> CopyOutcome:
+    _note_rename(person, place)
     for copy in person.elsewhere:
         source = link_path(copy.path.parents[2], copy.participant)
         copy_link(source, link_path(target.path, person.name))
-    brought = bring_up_to_date(place, person.here, person.elsewhere)
-    outcome.notes += brought.notes
-    if not person.here:
-        move(place, final := _cleared_place(target, person))
-        sync_folder(final.parent)
-        outcome.added.append(person.name)
-    elif brought.repaired:
-        outcome.repaired.append(person.name)
-    else:
-        (outcome.updated if brought.changed else outcome.unchanged).append(person.name)
+    return bring_up_to_date(place, person.here, person.elsewhere)
+
+
+def _note_rename(person: _Person, place: Path) -> None:
+    if person.is_renamed and not (record := place / RENAMED.format(person.name)).exists():
+        write_atomic(record, "")
 
 
 def _cleared_place(target: DataFolder, person: _Person) -> Path:
-    """Return the folder for a new session, after retiring any unused one with a like ID."""
+    """Retire any unused session with a like ID, and return the folder for a new one.
+
+    The target must be locked until that folder is there.
+    """
     wanted = likeness(person.name)
     for kind in KINDS:
         home = target.path / "sessions" / kind
         for name in os.listdir(home) if home.is_dir() else ():
             if likeness(name) == wanted and (home / name).is_dir():
-                target.retire(read_session(home / name, kind))
+                with target.holding(name):
+                    target.retire(read_session(home / name, kind))
     place = target.path / "sessions" / person.copies[0].kind / person.name
     place.parent.mkdir(parents=True, exist_ok=True)
     return place
@@ -309,16 +357,17 @@ def _cleared_place(target: DataFolder, person: _Person) -> Path:
 def _bring_marker(
     target: DataFolder, person: _Person, marker: Session, outcome: MergeOutcome
 ) -> None:
-    place = person.here.path if person.here else _cleared_place(target, person)
     if marker is not person.here:
-        copy_file(marker.path / MARKER, place / MARKER)
+        with target.holding(person.name) if person.here else nullcontext(), target.locked():
+            place = person.here.path if person.here else _cleared_place(target, person)
+            copy_file(marker.path / MARKER, place / MARKER)
         outcome.erased.append(person.name)
         outcome.notes += [f"now stale: {line}" for line in stale_outputs(target, marker)]
         erasure = erase_everywhere(target, place, marker.uid)
         outcome.notes += [f"erased a copy of {person.name}: {copy}" for copy in erasure.copies]
         outcome.notes += [f"may still hold {person.name}: {line}" for line in erasure.doubts]
     elif marker.notes:  # A withdrawal was cut short.
-        erase_everywhere(target, place, marker.uid)
+        erase_everywhere(target, marker.path, marker.uid)
     erase_link(target.path, person.name)
     outcome.notes += [
         f"{copy.path} still holds the data of {person.name}, who has withdrawn; erase them with "

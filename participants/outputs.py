@@ -1,4 +1,4 @@
-"""The reports and exports made from a data folder, so that a withdrawal can name them."""
+"""The reports, exports and lists made from a data folder, so that a withdrawal can name them."""
 
 import hashlib
 import os
@@ -21,16 +21,22 @@ _LETTERS = "bcdfghjkmnpqrstvwxz"
 """Consonants only, so that no ID spells a word or looks like a date or number in a spreadsheet."""
 
 
-def note_output(folder: DataFolder, what: str, path: Path, sessions: Iterable[Session]) -> None:
-    """Note that a ``report`` or ``export`` holds these people's data, if the folder allows it."""
+def note_output(
+    folder: DataFolder, what: str, path: Path | str, sessions: Iterable[Session]
+) -> None:
+    """Note that an output holds these people's data, if the folder allows it.
+
+    ``what`` is the name of its event. Where its path is not known, give words in place of one.
+    """
     uids = sorted(s.uid for s in sessions if s.progress != "withdrawn")
-    event = new_event(what, time=now(), path=os.path.abspath(path), sessions=uids)
+    where = os.path.abspath(path) if isinstance(path, Path) else path
+    event = new_event(what, time=now(), path=where, sessions=uids)
     with suppress(OSError, UserError), folder.locked():
         add_events(folder.path / OUTPUTS, [event])
 
 
 def outputs_with(folder: DataFolder, uid: str) -> list[Event]:
-    """List the reports and exports that included a session when they were last written."""
+    """List the outputs that included a session when they were last written."""
     events = sorted(read_journal(folder.path / OUTPUTS).events, key=lambda event: event["time"])
     last = {(event["event"], event.get("path")): event for event in events}
     return [event for event in last.values() if uid in event.get("sessions", ())]

@@ -1,48 +1,91 @@
-"""The list to pay online participants by. It says nothing of whether their data are used."""
+"""The exit that an online participant is given, and the list to pay them by."""
 
 from collections.abc import Iterable
-from datetime import datetime
-from functools import cache
+from contextlib import suppress
+from pathlib import Path
 from typing import Any
 
+from camstudy.core.errors import UserError
+from camstudy.core.files import write_atomic
 from camstudy.core.tables import csv_text
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.events import PayListEvent
+from camstudy.participants.exclusion import failed_checks
+from camstudy.participants.folder import DataFolder, check_outside_records
+from camstudy.participants.outputs import note_output
 from camstudy.participants.recruits import Recruits
 from camstudy.participants.sessions import Session
-from camstudy.participants.visits import standing
-from camstudy.protocols.online import Online
+from camstudy.participants.visits import OTHER_BROWSER, STANDINGS, ending, only_visited, way_out
+from camstudy.protocols.online import Exit
+from camstudy.protocols.protocol import Protocol
 
 HEADER = ("id", "participant", "outcome", "completion_code", "started", "minutes", "trials", "note")
 
 
-def pay_list(folder: DataFolder, sessions: Iterable[Session]) -> str:
-    """Return a CSV table with a row for each real online session whose recruiter's ID is known."""
+def exit_of(session: Session, protocol: Protocol) -> tuple[str, Exit]:
+    """The way out of a session and its exit, under the version of the protocol that it ran.
 
-    @cache
-    def online(hash: str) -> Online:
-        return folder.version(hash).load().definition.online
-
-    ids, rows = Recruits(folder.path).ids, []
-    for session in sorted(sessions, key=lambda session: session.started):
-        if session.kind != "real" or not session.online or session.participant not in ids:
-            continue
-        id, outcome = ids[session.participant], _outcome(session)
-        exits: dict[Any, Any] = online(session.protocol).exits
-        code = outcome in exits and exits[outcome].code
-        took = datetime.fromisoformat(session.latest) - datetime.fromisoformat(session.started)
-        rows.append(
-            [
-                *(id, session.participant, outcome, code.replace("${id}", id) if code else None),
-                *(session.started[:19] + "Z", round(took.total_seconds() / 60, 1)),
-                *(session.quality.trials, standing(session)),
-            ]
-        )
-    return csv_text(HEADER, rows)
+    No later exclusion, undoing or amendment changes it, so it is always the one that was given.
+    """
+    exits: dict[Any, Exit] = protocol.definition.online.exits
+    outcome = way_out(session)
+    if outcome == "finished" and "failed_checks" in exits and failed_checks(session, protocol):
+        outcome = "failed_checks"
+    return outcome, exits.get(outcome) or Exit()
 
 
-def _outcome(session: Session) -> str:
-    """How far the person went. Somebody who finished has finished, whatever their checks say."""
-    if session.stop in ("screened_out", "unsuitable_device", "full"):
-        return session.stop
-    stopped = session.stop == "sickness" or session.progress == "ended"
-    return "stopped" if stopped else session.progress
+def code_of(way: Exit, id: str) -> str | None:
+    """The completion code that an exit shows to the person with this recruiter's ID."""
+    return way.code and way.code.replace("${id}", id)
+
+
+def write_pay_list(folder: DataFolder, sessions: Iterable[Session], path: Path) -> None:
+    """Write the list to pay by, for its owner's eyes only. It replaces no other kind of file."""
+    check_outside_records(path, "Name a file outside it.")
+    folder.check_account()
+    if path.exists() and not _is_pay_list(path):
+        message = "this is there already, and is not a list to pay by"
+        raise UserError(message, place=str(path), remedy="Name a new file.")
+    write_atomic(path, pay_list(folder, sessions, path))
+    with suppress(OSError):  # Some drives know no permissions.
+        path.chmod(0o600)
+
+
+def _is_pay_list(path: Path) -> bool:
+    """Whether a file is empty, or is a list to pay by with no column of the user's."""
+    with path.open(encoding="utf-8-sig", errors="replace") as file:
+        return file.readline(1000).strip() in ("", ",".join(HEADER))
+
+
+def pay_list(folder: DataFolder, sessions: Iterable[Session], goes_to: Path | str) -> str:
+    """Return a CSV table with a row for everybody who took part online.
+
+    The folder notes where it ``goes_to``, so that a withdrawal can name it.
+    """
+    recruits = Recruits(folder.path)
+    ids = {code: id for code, id in recruits.ids.items() if code not in recruits.superseded}
+    owed = [s for s in sessions if s.participant in ids and _took_part(s)]
+    owed.sort(key=lambda session: session.started)
+    note_output(folder, PayListEvent.name, goes_to, owed)
+    return csv_text(HEADER, [_row(folder, s, ids[s.participant]) for s in owed])
+
+
+def _took_part(session: Session) -> bool:
+    if session.kind != "real" or not (session.online or session.damage):
+        return False
+    return session.consented or not only_visited(session)
+
+
+def _row(folder: DataFolder, session: Session, id: str) -> list[object]:
+    code, note = None, "the record is damaged; see `camstudy status`"
+    with suppress(UserError):
+        code = code_of(exit_of(session, folder.version(session.protocol).load())[1], id)
+        note = note if session.damage else STANDINGS[ending(session)]
+    if session.changed_browser:
+        note += f"; {OTHER_BROWSER}"
+    minutes = session.minutes
+    return [
+        *(id, session.participant, way_out(session), code),
+        session.started and session.started[:19] + "Z",
+        None if minutes is None else round(minutes, 1),
+        *(session.quality.trials, note),
+    ]

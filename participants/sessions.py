@@ -2,15 +2,18 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
+from datetime import UTC, datetime
 from pathlib import Path
 from typing import Any, Literal
 
 from camstudy.core.errors import UserError
+from camstudy.core.files import MEGABYTE
 from camstudy.participants import events, strays
 from camstudy.participants.documents import check_format, read_document
 from camstudy.participants.events import Event
-from camstudy.participants.journal import Journal, read_journal
+from camstudy.participants.journal import LIMIT_MB, Journal, read_journal
 from camstudy.participants.strays import DECISIONS as DECISIONS
 from camstudy.participants.strays import JOURNAL as JOURNAL
 from camstudy.participants.strays import MARKER as MARKER
@@ -26,8 +29,12 @@ _ENDINGS: dict[str, Progress] = {
     "stop_key": "ended",
     "sickness": "ended",
     "screened_out": "ended",
+    "too_few_trials": "ended",
+    "over_limit": "ended",
     "refused": "refused",
 }
+_HEAD_BYTES = 100_000
+"""How much of an oversized journal is read, to learn whose it is."""
 
 
 @dataclass
@@ -69,15 +76,16 @@ class Session:
     progress: Progress = "unfinished"
     """How far it got, whether or not it is excluded."""
     reason: str = ""
-    """Why it is excluded, or else why it stopped."""
+    """Why it is excluded, in anybody's words. It says nothing of how the session ended."""
     stop: str = ""
-    """Why its latest sitting ended early, whether or not it is excluded."""
+    """The code for why its latest sitting ended early, whether or not it is excluded."""
+    consented: bool = False
     latest: str = ""
     """When the person last did something. Empty in an export."""
     place: str = ""
     """The part or questionnaire that they reached."""
     excluded_by: str | None = None
-    """``hand`` or ``rule``, while it is excluded."""
+    """``hand`` or ``rule`` while it is excluded; ``size`` if its journal is too large to read."""
     header: Event = field(default_factory=dict)
     sittings: list[Event] = field(default_factory=list)
     decisions: list[Event] = field(default_factory=list)
@@ -91,6 +99,10 @@ class Session:
     """Whether the person has yet to do anything."""
     lapsed: bool = False
     """Whether its slot was offered again, after a long silence online."""
+    exposed: bool = False
+    """Whether a trial has begun."""
+    freed: bool = False
+    """Whether it is analysed although it gave up its slot, as a stop before the end may."""
     has_strays: bool = False
     """Whether its folder holds files that camstudy did not write."""
     damage: UserError | None = None
@@ -105,7 +117,29 @@ class Session:
     def holds_slot(self) -> bool:
         """Whether the session occupies its slot, so that nobody else can be given it."""
         holding = ("finished",) if self.lapsed else ("finished", "unfinished")
-        return self.slot is not None and self.state in holding
+        return self.slot is not None and self.state in holding and not self.freed
+
+    def is_silent(self, hold_min: float) -> bool:
+        """Whether an online participant has done nothing for so long that their slot is offered."""
+        if not self.online or self.progress != "unfinished":
+            return False
+        silence_min = _minutes(self.latest, datetime.now(UTC).isoformat())
+        return silence_min is None or silence_min > hold_min
+
+    @property
+    def minutes(self) -> float | None:
+        """The time from its start to the person's last action, if that is known."""
+        return _minutes(self.started, self.latest)
+
+    @property
+    def changed_browser(self) -> bool:
+        """Whether another browser went on with the session, after the first had fallen silent."""
+        return any("silent_s" in sitting for sitting in self.sittings)
+
+    @property
+    def oversized(self) -> bool:
+        """Whether its journal is too large to read. Then only the start of it is summed up."""
+        return self.excluded_by == "size"
 
     @property
     def stage(self) -> str:
@@ -121,7 +155,7 @@ class Session:
         """Read the session's events. If it is excluded, skip damaged lines instead of raising."""
         if self.progress == "withdrawn":
             return []
-        journal = read_journal(self.path / JOURNAL)
+        journal = _read(self.path / JOURNAL, self.oversized)
         return journal.events if self.excluded_by else journal.whole()
 
     def frames(self, name: str | None, columns: Sequence[str] | None = None) -> Any:
@@ -140,22 +174,37 @@ class Session:
 def read_session(path: Path, kind: Kind) -> Session:
     """Read a session's folder into a summary. Damage is noted in the summary, not raised."""
     session = Session(path, path.name, kind)
+    try:
+        return _sum_up(session)
+    except OSError as error:
+        place, remedy = str(error.filename or path), "Let this account read it."
+        session.damage = UserError(f"cannot read it: {error.strerror}", place=place, remedy=remedy)
+        session.blank = False
+        return session
+
+
+def _sum_up(session: Session) -> Session:
+    path, kind = session.path, session.kind
     if (path / MARKER).exists():
-        marker = read_document(path / MARKER, uid=str)
-        session.uid, session.progress, session.blank = marker["uid"], "withdrawn", False
+        session.progress, session.blank = "withdrawn", False
+        try:
+            session.uid = read_document(path / MARKER, uid=str)["uid"]
+        except UserError as error:
+            session.notes.append(str(error))
         if any(entry.name != MARKER for entry in path.glob("[!.]*")):
             session.notes.append(f"{path} should be empty: run `camstudy withdraw` again")
         return session
     names = strays.files_in(path)
-    journal, decisions = read_journal(path / JOURNAL), read_journal(path / DECISIONS)
+    if is_oversized(path / JOURNAL):
+        return _read_oversized(session)
+    journal, decisions = _read(path / JOURNAL), _read(path / DECISIONS)
     session.notes = [*journal.notes(), *decisions.notes(), *_gaps(journal)]
     damage = journal.damage + decisions.damage
     for event in journal.events:
         try:
             take_in(session, event)
-        except (TypeError, AttributeError):
-            message = f"a `{event['event']}` line has a value of the wrong type"
-            damage.append(_unsound(path, message))
+        except UserError as error:
+            damage.append(error)
     for finding, is_grave in strays.findings(names, journal, decisions):
         if is_grave:
             damage.append(finding)
@@ -183,6 +232,40 @@ def read_session(path: Path, kind: Kind) -> Session:
     if session.decisions and (last := session.decisions[-1])["event"] == events.ExcludedEvent.name:
         session.excluded_by, session.reason = last.get("by", "hand"), last.get("reason", "")
     return session
+
+
+def _read(path: Path, only_head: bool = False) -> Journal:
+    """Read a journal. One that cannot be opened counts as damaged."""
+    try:
+        if not only_head:
+            return read_journal(path)
+        with path.open("rb") as file:
+            return read_journal(path, file.read(_HEAD_BYTES))
+    except UserError as error:
+        return Journal(path, damage=[error])
+
+
+def is_oversized(path: Path) -> bool:
+    """Whether a journal is too large to be read."""
+    return path.exists() and path.stat().st_size > LIMIT_MB * MEGABYTE
+
+
+def _read_oversized(session: Session) -> Session:
+    """Leave out a session that no person could have filled, so that it holds up no other."""
+    for event in _read(session.path / JOURNAL, only_head=True).events:
+        with suppress(UserError):
+            take_in(session, event)
+    session.excluded_by, session.blank = "size", False
+    session.reason = f"the journal is larger than the limit of {LIMIT_MB} MB"
+    session.notes.append(f"{session.path}: {session.reason}, so this session is left out")
+    return session
+
+
+def _minutes(start: str, end: str) -> float | None:
+    try:
+        return (datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds() / 60
+    except (ValueError, TypeError):
+        return None
 
 
 def _misnamed(session: Session, names: list[str]) -> Iterator[str]:
@@ -226,19 +309,25 @@ def take_in(session: Session, event: Event) -> None:
         session.station = event.get("station")
     elif kind is events.TrialEvent and not event.get("practice"):
         session.quality.add(event)
+    elif kind is events.TrialStartedEvent:
+        session.exposed = True
     elif kind is events.VoidEvent:
         session.quality.voids += 1
         session.void_reasons[event.get("reason", "")] += 1
     elif kind is events.BrowserErrorEvent:
         session.browser_errors += 1
+    elif kind is events.ConsentEvent:
+        session.consented = bool(event.get("given"))
     elif kind is events.DesignEvent:
         session.groups, session.orders = event.get("groups", {}), event.get("orders", {})
     elif kind is events.SittingEvent:
         session.sittings.append(event)
+        if (session.progress, session.stop) == ("finished", "stop_key"):  # It may have been a slip.
+            session.progress = "unfinished"
     elif kind is events.FinishedEvent:
-        session.progress, session.reason, session.stop = "finished", "", ""
+        session.progress, session.stop = "finished", ""
     elif kind is events.StoppedEvent and event.get("analysed"):
-        session.progress, session.reason, session.stop = "finished", "sickness", "sickness"
+        session.progress, session.stop = "finished", event.get("reason", "sickness")
     elif kind is events.LapsedEvent:
         session.lapsed = True
     elif kind is events.SlotEvent:
@@ -247,13 +336,12 @@ def take_in(session: Session, event: Event) -> None:
         return
     unfinished = session.progress == "unfinished"
     if kind is events.SlotEvent or (kind is events.SittingEvent and unfinished):
-        session.progress, session.reason, session.stop = "unfinished", "", ""
+        session.progress, session.stop = "unfinished", ""
     elif kind is events.ConsentEvent and event.get("given") is False:
-        session.progress, session.reason = "refused", ""
+        session.progress = "refused"
     elif kind is events.StoppedEvent and unfinished:
         session.progress = _ENDINGS.get(event.get("reason", ""), "unfinished")
-        session.reason = "" if session.progress == "refused" else event.get("reason", "")
-        session.stop = session.reason
+        session.stop = "" if session.progress == "refused" else event.get("reason", "")
         session.blank &= session.progress == "unfinished"
 
 

@@ -81,6 +81,12 @@ def next_slot(protocol: Protocol, sessions: list[Session], station: str | None) 
     raise UserError(f"every slot of {whose} is taken", place=str(protocol.path), remedy=remedy)
 
 
+def freed(session: Session) -> str:
+    """A sentence on the slot of somebody who is being excluded or withdrawn, if they held one."""
+    told = f" Slot {session.slot} is free for a replacement, unless another holds it too."
+    return told if session.holds_slot else ""
+
+
 def doubled(sessions: list[Session]) -> list[str]:
     """A warning for each slot that more than one person holds."""
     holders: dict[tuple[str, int | None], list[str]] = {}

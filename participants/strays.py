@@ -56,8 +56,11 @@ def uid_in(file: Path) -> str:
     """The session that a journal or a withdrawal marker is of, whatever the file is called."""
     if file.suffix == ".parquet" or not file.is_file():
         return ""
-    with file.open("rb") as opened:
-        head = opened.read(_HEAD_BYTES)
+    try:
+        with file.open("rb") as opened:
+            head = opened.read(_HEAD_BYTES)
+    except FileNotFoundError:  # A running session has just given it its final name.
+        return ""
     is_journal = re.search(rb'"event": ?"session"', head)
     found = _UID.search(head) if is_journal or file.name == MARKER else None
     return found[1].decode(errors="replace") if found else ""

@@ -1,4 +1,4 @@
-"""How online sessions ended, and on what devices, as `status`, the dashboard and the report say."""
+"""How sessions ended, as codes and in words, and on what devices the online ones were shown."""
 
 from collections import Counter
 from collections.abc import Iterable
@@ -6,59 +6,87 @@ from typing import Any
 
 from camstudy.participants.sessions import Session, TimingQuality
 
-UNFINISHED = "has not finished"
-
-_STOPS = {
+STANDINGS = {
+    "finished": "finished",
+    "late": "finished late, after the slot had lapsed",
+    "unfinished": "has not finished",
+    "lapsed": "fell silent, and the slot lapsed",
+    "visited": "has not consented",
+    "refused": "refused consent",
+    "withdrawn": "withdrew",
+    "excluded": "excluded before the end",
+    "finished_excluded": "finished, and excluded",
+    "damaged": "has a damaged record",
     "unsuitable_device": "had an unsuitable device",
     "full": "found the study full",
     "screened_out": "was screened out",
+    "too_few_trials": "did too few trials",
+    "over_limit": "passed a limit of the server",
     "sickness": "felt sick",
     "stop_key": "pressed the stop key",
     "escape": "left with Escape",
+    "closed": "the window was closed",
+    "interrupt": "stopped with Ctrl-C",
     "error": "was stopped by an error",
+    "stopped": "stopped",
 }
+"""The words for each code that ``standing`` gives. Compare the codes, never the words."""
+OTHER_BROWSER = "went on in another browser"
+
+_OWN_EXITS = ("screened_out", "too_few_trials", "over_limit", "unsuitable_device", "full")
 _WIDTHS_PX = (1920, 1280, 768)
 
 
-def outcome_of(session: Session) -> str | None:
-    """How a session ended, as `online.exits` names it, checks aside. None if it can go on."""
-    if session.stop == "sickness":
-        return "stopped"
-    if session.progress == "finished":
-        return "finished"
-    if session.state in ("excluded", "withdrawn"):
-        return "unavailable"
-    if session.progress == "refused":
-        return "refused"
-    if session.stop == "screened_out":
-        return "screened_out"
-    return None if session.progress == "unfinished" else "stopped"
-
-
 def standing(session: Session) -> str:
-    """Say how far a person got, or why they left. It ignores any exclusion."""
-    if session.progress == "finished" and not session.stop:
-        return "finished late, after the slot had lapsed" if session.lapsed else "finished"
+    """The code for where a person stands, with any exclusion or damage."""
+    if session.excluded_by:
+        return "finished_excluded" if session.progress == "finished" else "excluded"
+    return "damaged" if session.damage else ending(session)
+
+
+def ending(session: Session) -> str:
+    """The code for how far a person got, or why they left. It ignores any exclusion."""
     if session.progress in ("withdrawn", "refused"):
-        return "withdrew" if session.progress == "withdrawn" else "refused consent"
+        return session.progress
+    if session.lapsed and session.progress == "unfinished":
+        return "lapsed"
     if session.stop:
-        stop = _STOPS.get(session.stop, session.stop)
-        return f"{stop}, and the slot lapsed" if session.lapsed else stop
-    if session.slot is None:
-        return "has not consented"
-    return "fell silent, and the slot lapsed" if session.lapsed else UNFINISHED
+        return session.stop if session.stop in STANDINGS else "stopped"
+    if session.progress == "finished":
+        return "late" if session.lapsed else "finished"
+    return "visited" if only_visited(session) else "unfinished"
+
+
+def way_out(session: Session) -> str:
+    """How a person left, as `online.exits` names it, checks aside; or else ``unfinished``."""
+    if session.stop in _OWN_EXITS:
+        return session.stop
+    return "stopped" if session.stop and session.progress != "unfinished" else session.progress
+
+
+def outcome_of(session: Session) -> str | None:
+    """Why a session cannot go on: its way out, or ``unavailable``. None if it can."""
+    if session.progress == "unfinished":
+        # Rules are applied just before the last line, and a crash may have come between the two.
+        return None if session.excluded_by in (None, "rule") else "unavailable"
+    return "unavailable" if (way := way_out(session)) in ("withdrawn", "over_limit") else way
 
 
 def only_visited(session: Session) -> bool:
-    """Whether somebody opened the link, and left or was turned away before they had a slot."""
-    return session.online and session.slot is None and session.state == "unfinished"
+    """Whether somebody opened the link, and left or was turned away before they took part.
+
+    Such people are counted, and never listed.
+    """
+    took_part = session.slot is not None or session.stop == "screened_out"
+    return session.online and not took_part and not session.damage
 
 
 def device_of(session: Session) -> tuple[str, str]:
-    """Name the browser and the kind of screen of a session's latest sitting."""
+    """Name the browser and the kind of window of a session's latest sitting."""
     display = (session.sittings[-1].get("display") or {}) if session.sittings else {}
     browser = str(display.get("browser") or "unknown").rstrip("0123456789. ")
-    least_px = next((px for px in _WIDTHS_PX if (display.get("width_px") or 0) >= px), 0)
+    width_px = display.get("window_width_px") or display.get("width_px") or 0
+    least_px = next((px for px in _WIDTHS_PX if width_px >= px), 0)
     width = f"{least_px} px or more" if least_px else f"under {_WIDTHS_PX[-1]} px"
     if least_px in _WIDTHS_PX[1:]:
         width = f"{least_px} to {_WIDTHS_PX[_WIDTHS_PX.index(least_px) - 1] - 1} px"
@@ -66,7 +94,7 @@ def device_of(session: Session) -> tuple[str, str]:
 
 
 def playback(sessions: Iterable[Session]) -> list[dict[str, Any]]:
-    """A row for each browser and width of screen, with its dropped frames. The commonest first."""
+    """A row for each browser and width of window, with its dropped frames. The commonest first."""
     people: Counter[tuple[str, str]] = Counter()
     totals: dict[tuple[str, str], TimingQuality] = {}
     for session in sessions:

@@ -35,7 +35,7 @@ class Erasure:
 
 def withdraw(folder: DataFolder, participant: str) -> Erasure:
     """Erase a person's session, and any copy of it in the folder. It may be repeated."""
-    with folder.holding(folder.session(participant).participant), folder.locked():
+    with folder.reworking(), folder.holding(folder.session(participant).participant):
         session = folder.session(participant)
         check_alone(session)
         remove(folder.path / INCOMING)
@@ -60,13 +60,17 @@ def _strangers(path: Path, uid: str) -> list[Path]:
 
 
 def erase_everywhere(folder: DataFolder, place: Path, uid: str) -> Erasure:
-    """Erase a session, and every copy of it that its journal gives away, at any depth."""
+    """Erase a session, and every copy of it that its journal gives away, at any depth.
+
+    The search takes long in a large folder, so that must not be locked.
+    """
     _erase(place, uid)
     erase_link(folder.path, place.name)
     found = Erasure()
     for path in list(_entries(folder)):
         if uid and path.parent != place and uid_in(path) == uid:
             _erase_copy(path, place, uid, found)
+    folder.announce()
     found.doubts += _doubts(folder, place)
     return found
 
@@ -146,10 +150,11 @@ def _doubts(folder: DataFolder, place: Path) -> Iterator[str]:
 
 
 def stale_outputs(folder: DataFolder, session: Session) -> list[str]:
-    """Describe each report and export that was made with a person's data, in one line each."""
+    """Describe each report, export, pay list and backup with a person's data, in one line each."""
     lines, alias = [], " or ".join(exported_as(folder, session.uid))
     for output in outputs_with(folder, session.uid):
+        what = output["event"].replace("_", " ")
         known = alias and output["event"] == ExportEvent.name
         where = f", where {session.participant} is {alias}" if known else ""
-        lines.append(f"{output['event']} {output['path']} (made {output['time'][:10]}{where})")
+        lines.append(f"{what} {output['path']} (made {output['time'][:10]}{where})")
     return lines

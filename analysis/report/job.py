@@ -33,6 +33,7 @@ from camstudy.participants.folder import DataFolder
 from camstudy.participants.irregularities import irregularities
 from camstudy.participants.outputs import note_output
 from camstudy.participants.sessions import KINDS, Kind, Session
+from camstudy.participants.tally import count_states
 from camstudy.protocols.factors import text_of
 
 REPORT = "report.html"
@@ -81,6 +82,7 @@ class ReportJob:
     ) -> WrittenReport:
         """Run the plan, and write the report with its tables and figures."""
         check_folder(out, "analyze", [REPORT, "trials.csv"])
+        self.folder.check_account()  # Or a withdrawal could not name this report.
         self._progress = progress
         with self._exhibits.pool:
             return self._write(out, exploratory, with_excluded)
@@ -120,14 +122,15 @@ class ReportJob:
 
     def _read(self, sessions: list[Session]) -> Dataset:
         dataset = read_dataset(self.folder, sessions, self.kind, self.protocol, self._progress)
-        dataset.left_out = sample.left_out([s for s in self.sessions if s not in sessions])
+        read = {session.participant for session in sessions}
+        dataset.left_out = sample.left_out([s for s in self.sessions if s.participant not in read])
         return dataset
 
     def remarks(self) -> Iterator[str]:
         """Warnings about the sessions, and about what is in the folder and not in the results."""
         yield from irregularities(self.folder, self.sessions)
-        for state, count in Counter(s.state for s in self.sessions).items():
-            if state != "finished":
+        for state, count in count_states(self.sessions).items():
+            if state not in ("finished", "visited"):
                 yield f"{counted(count, 'session')} not analysed: {state}; `status` says why"
         counts = Counter(kind for kind, _ in self.folder.places())
         for kind in KINDS:
@@ -178,7 +181,8 @@ class ReportJob:
         stem = f"{number:02}-{entry.kind}"
         try:
             block = self._exhibits.block(result, stem, marks)
-            block.plan = planned.analysis.plan() if isinstance(planned, PlannedAnalysis) else ""
+            if isinstance(planned, PlannedAnalysis):
+                block.plan = " ".join([planned.analysis.plan(), *result.methods])
         except Exception as error:  # A plug-in's figure runs only now.
             stopped = self._not_run(result.title, failure(entry, error))
             block = self._exhibits.block(stopped, stem, marks)

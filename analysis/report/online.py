@@ -8,19 +8,19 @@ from camstudy.analysis.report import sample
 from camstudy.analysis.results import Result
 from camstudy.analysis.tables import LeftOut, Table
 from camstudy.participants.sessions import Session
-from camstudy.participants.visits import playback, standing
+from camstudy.participants.tally import count_standings
+from camstudy.participants.visits import playback
 
 
 def leaving(sessions: Sequence[Session]) -> Result:
-    """Count the online sessions by how they ended, and name those who came back late."""
+    """If anybody took part online, count people by standing, and name those who came back late."""
     if not (online := [session for session in sessions if session.online]):
         return Result()
-    counts = Counter(map(standing, online))
-    analysed = Counter(standing(session) for session in online if session.state == "finished")
-    rows = [{"ending": how, "n": n, "analysed": analysed[how]} for how, n in counts.most_common()]
-    note = "A withdrawal erases how a person took part, so withdrawals are not counted here."
-    table = Table("online-endings", rows, "How the online sessions ended", notes=[note])
-    table.left_out = sample.left_out(online)
+    analysed = Counter(dict(count_standings(s for s in sessions if s.state == "finished")))
+    counts = count_standings(sessions)
+    rows = [{"ending": how, "n": n, "analysed": analysed[how]} for how, n in counts]
+    table = Table("online-endings", rows, "How the sessions ended")
+    table.left_out = sample.left_out(sessions)
     result = Result([table])
     stages = Counter(session.stage for session in sessions if session.state == "finished")
     if len(stages) > 1:
@@ -43,7 +43,7 @@ def devices(analysed: Sequence[Session], left_out: list[LeftOut]) -> Result:
     """The browsers and screens of the analysed online sessions, with their dropped frames."""
     if not (online := [session for session in analysed if session.online]):
         return Result()
-    headings = {"screen": "Width of the screen", "dropped_percent": "Dropped frames (%)"}
+    headings = {"screen": "Width of the window", "dropped_percent": "Dropped frames (%)"}
     note = "Widths are in CSS pixels. Somebody who changed device is listed under the last."
     table = Table("devices", playback(online), "Devices of the online participants", notes=[note])
     table.headings, table.left_out = headings, left_out

@@ -13,13 +13,13 @@ from camstudy.analysis.power import named_tests
 from camstudy.analysis.procedure.words import quoted
 from camstudy.analysis.results import Result
 from camstudy.analysis.tables import LeftOut, Row, Table
+from camstudy.participants import tally
 from camstudy.participants.sessions import Session
 from camstudy.participants.slots import doubled
-from camstudy.participants.visits import only_visited, standing
+from camstudy.participants.visits import STANDINGS, ending, only_visited
 from camstudy.protocols.factors import text_of
-from camstudy.protocols.items import AnyItem, Choice, Likert, Rank, Slider, Text
+from camstudy.protocols.items import TICKED_BESIDE, AnyItem, Choice, Likert, Rank, Slider, Text
 from camstudy.protocols.parts import Part
-from camstudy.protocols.schedule import orders
 from camstudy.protocols.steps import Questionnaire
 
 _STATES = {
@@ -30,24 +30,13 @@ _STATES = {
     "ended": "ended the session early",
     "excluded": "excluded",
 }
-_REASONS = {
-    "stop_key": "pressed the stop key",
-    "sickness": "felt sick",
-    "screened_out": "was screened out",
-    "escape": "stopped with Escape",
-    "closed": "the window was closed",
-    "interrupt": "stopped with Ctrl-C",
-    "error": "stopped by an error",
-}
 
 
 def why(session: Session) -> str:
     """Give the recorded reason why a participant is not analysed."""
     if session.excluded_by:
         return f"{session.reason} (by {session.excluded_by})"
-    if session.online and session.progress in ("unfinished", "ended"):
-        return standing(session)
-    return _REASONS.get(session.reason, session.reason)
+    return "" if (code := ending(session)) in (session.progress, "late") else STANDINGS[code]
 
 
 def left_out(sessions: Sequence[Session]) -> list[LeftOut]:
@@ -70,7 +59,7 @@ class FlowBox:
 
 def flow(sessions: Sequence[Session]) -> list[FlowBox]:
     """Build the flow diagram, from the participants who began to those who are analysed."""
-    states: Counter[str] = Counter("visited" if only_visited(s) else s.state for s in sessions)
+    states = tally.count_states(sessions)
     steps = {
         "Began": ("visited", "refused"),
         "Took part": ("withdrawn", "unfinished", "ended", "excluded"),
@@ -86,7 +75,8 @@ def flow(sessions: Sequence[Session]) -> list[FlowBox]:
 
 
 def roster(sessions: Sequence[Session]) -> Sheet:
-    """Tabulate every session, whether or not it is analysed."""
+    """Tabulate everybody who took part, whether or not they are analysed."""
+    sessions = [session for session in sessions if not only_visited(session)]
     design = list(dict.fromkeys(name for s in sessions for name in (*s.groups, *s.orders)))
     header = ["participant", "slot", "station", "kind", "state", "reason", "protocol_version"]
     counts = ["trials", "voids", "frames", "late_frames"]
@@ -163,7 +153,9 @@ def demographics(dataset: Dataset, analysed: set[str]) -> Result:
 
 
 def _choices(item: Choice, given: list[object]) -> list[Row]:
-    counts = Counter(map(text_of, given))
+    answers = map(text_of, given)
+    ticked = (x for one in answers for x in (one.split(TICKED_BESIDE) if item.several else [one]))
+    counts = Counter(ticked)
     options = item.options | {key: key for key in counts if key not in item.options}
     return [{"answer": text, "n": counts[key]} for key, text in options.items()]
 
@@ -198,13 +190,9 @@ def _trial_counts(dataset: Dataset) -> Iterator[str]:
 def balance(dataset: Dataset, sessions: Sequence[Session]) -> Result:
     """How many analysed people had each group and order, beside how many were planned."""
     protocol = dataset.protocol
-    analysed = [session for session in sessions if session.state == "finished"]
-    planned = Counter(
-        pair for slot in range(1, protocol.slots + 1) for pair in orders(protocol, slot).items()
-    )
-    achieved = Counter(
-        (name, text_of(order)) for s in analysed for name, order in (s.groups | s.orders).items()
-    )
+    slots = tally.count_slots(sessions, protocol)
+    planned = tally.planned_orders(protocol, range(1, protocol.slots + 1))
+    achieved = slots.analysed_orders
     names = list(dict.fromkeys(name for name, _ in (*planned, *achieved)))
     rows = [
         {
@@ -217,16 +205,19 @@ def balance(dataset: Dataset, sessions: Sequence[Session]) -> Result:
         for other, order in dict.fromkeys([*planned, *achieved])
         if other == name
     ]
-    filled = {session.slot for session in analysed}
-    empty = [slot for slot in range(1, protocol.slots + 1) if slot not in filled]
+    empty = sorted(slots.held + slots.free)
     result = Result(
         statements=[f"{text[0].upper()}{text[1:]}." for text in doubled(list(sessions))]
     )
-    taken = f"{protocol.slots - len(empty)} of the {counted(protocol.slots, 'planned slot')}"
+    taken = f"{len(slots.finished)} of the {counted(protocol.slots, 'planned slot')}"
     unfilled = f" (unfilled: {_spans(empty)})" if empty else ""
     result.sentences.append(f"The analysed participants fill {taken}{unfilled}.")
-    if extra := sum(slot is not None and slot > protocol.slots for slot in filled):
-        result.sentences.append(f"Another {extra} had slots beyond the plan.")
+    if slots.held:
+        result.sentences.append(f"Unfinished sessions hold {len(slots.held)} of the unfilled.")
+    if slots.extra:
+        freed = sum(session.freed and session.state == "finished" for session in sessions)
+        why = f": {freed} stopped early, and their slots were offered again" if freed else ""
+        result.sentences.append(f"The sample also has {slots.extra} outside the filled slots{why}.")
     if counts := list(_trial_counts(dataset)):
         result.sentences.append(f"Each has {joined(counts)}.")
     if not rows:
@@ -235,7 +226,7 @@ def balance(dataset: Dataset, sessions: Sequence[Session]) -> Result:
     uneven = [n for n in names if len({r["analysed"] for r in rows if r["balanced"] == n}) > 1]
     if uneven:
         result.statements.append(f"The sample is not balanced for {joined(uneven)}.")
-    elif analysed:
+    elif achieved:
         result.sentences.append("Each planned group and order was used equally often.")
     headings = {"balanced": "Counterbalanced", "order": "Group or order"}
     title = "Participants in each group and order"

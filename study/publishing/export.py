@@ -1,5 +1,6 @@
 """Exporting a data set. The records are anonymised first, and the tables are made from those."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -16,13 +17,22 @@ from camstudy.study.publishing.anonymous import add_session, begin_records
 from camstudy.study.publishing.codebook import Variable, variable
 from camstudy.study.publishing.psychds import write_dataset
 
+_HOME = re.compile(r"(.*[/\\])?(home|users)[/\\][^/\\]+[/\\]", re.IGNORECASE)
+
 
 def export(
-    source: DataFolder, out: Path, kind: Kind, text: bool, warn: Warn, progress: Progress = quietly
+    source: DataFolder,
+    out: Path,
+    kind: Kind,
+    text: bool,
+    warn: Warn,
+    progress: Progress = quietly,
+    home_paths: bool = False,
 ) -> Dataset:
     """Export one kind of session to ``out``, replacing any earlier export, and return its tables.
 
-    ``text`` includes what people typed. ``warn`` is called with each warning.
+    ``text`` includes what people typed. ``warn`` is called with each warning. ``home_paths`` allows
+    a protocol that names files in somebody's home folder.
     """
     source.check_original()
     _check_destination(source, out)
@@ -35,9 +45,17 @@ def export(
             place=str(source.path),
             remedy="`camstudy status` shows where each session stands.",
         )
-    sessions = [session for session in sessions if session.header or session.uid]
+    sessions = [s for s in sessions if s.header or s.uid]
     names, current = export_ids(source, sessions, warn), source.current(kind, sessions)
     hashes = dict.fromkeys([current.hash, *(s.protocol for s in sessions if s.protocol)])
+    paths = dict.fromkeys(path for hash in hashes for path in source.version(hash).absolute_paths())
+    if not home_paths and (named := next(filter(_HOME.match, paths), None)):
+        raise UserError(
+            f"the protocol is shared as it was run, and gives away an account's name: {named}",
+            place=str(source.path),
+            remedy=f"Add --home-paths to export it all the same. Then only the folder {RECORDS} "
+            "has the name, and you can leave that out.",
+        )
     with _staged(out) as stage:
         records = begin_records(source, stage / RECORDS, [source.version(h) for h in hashes], warn)
         for sequence, session in progress(enumerate(sessions, 1), "Exporting", len(sessions)):
@@ -46,7 +64,7 @@ def export(
         dataset = read_dataset(records, analysed, kind)
         write_dataset(stage, dataset, _codebook(records, dataset, text), text)
     note_output(source, "export", out, [s for s in sessions if s.progress == "finished"])
-    if paths := dict.fromkeys(p for h in hashes for p in source.version(h).absolute_paths()):
+    if paths:
         warn(
             "the protocol is shared as it was run, and names files by their whole path: "
             f"{', '.join(paths)}\n  If that gives away a name, leave out the folder {RECORDS}."

@@ -13,6 +13,7 @@ from camstudy.analysis.procedure.references import references_in
 from camstudy.analysis.tabulation import TRIAL_PLACE, TRIAL_TIMING, WHO
 from camstudy.core.documents import LIMIT_MB
 from camstudy.core.files import read_text, write_atomic
+from camstudy.core.progress import Warn
 from camstudy.participants import freezing
 from camstudy.participants.folder import DataFolder
 from camstudy.participants.registration import FreezeEntry, beside
@@ -21,6 +22,7 @@ from camstudy.protocols.protocol import Protocol
 from camstudy.study.checks.duration import session_duration_s
 from camstudy.study.checks.endings import check_endings
 from camstudy.study.checks.opening import open_study
+from camstudy.study.checks.resuming import study_as_run
 from camstudy.study.publishing.codebook import COMMON, variable
 from camstudy.study.study import Study
 
@@ -36,16 +38,20 @@ _STORED = (
 
 
 def preregister(
-    protocol: str | Path, amend: str | None = None, data: Path | None = None
+    protocol: str | Path, amend: str | None, data: Path | None, warn: Warn
 ) -> tuple[FreezeEntry, bool, Path, Path]:
     """Freeze a protocol, or amend it for the reason ``amend``, and write the document.
 
     The data folder ``data`` is told at once, and not at its next session. Returns the latest entry
     of the record, whether this call added it, and the paths of the document and the record.
     """
-    folder = DataFolder.open(data) if data else None
-    with open_study(protocol) as study:
+    # An amendment is news for a folder that is there, so a mistyped name must not make another.
+    folder = DataFolder.open(data) if data and amend is not None else None
+    given = open_study(protocol)
+    with study_as_run(given, data, warn) if data else given as study:
         check_endings(study)
+        if data and not folder:
+            folder = DataFolder.create(data, study.protocol.name)
         entries, is_new = freezing.freeze(study.snapshot, amend, folder)
         last = entries[-1]
         name = f"amendment-{last.number}.md" if last.number else freezing.DOCUMENT

@@ -4,11 +4,12 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 
-from camstudy.participants import visits
+from camstudy.core.errors import UserError
+from camstudy.participants import tally, visits
 from camstudy.participants.displays import displays_of
-from camstudy.participants.folder import DataFolder, unsound
+from camstudy.participants.folder import DataFolder
 from camstudy.participants.sessions import KINDS, Kind, Session
-from camstudy.participants.slots import free_slots, owners, remembered_station
+from camstudy.participants.slots import owners, remembered_station
 from camstudy.protocols.protocol import Protocol
 from camstudy.protocols.schedule import orders, trials
 
@@ -17,15 +18,6 @@ Block = str | tuple[Sequence[str], Sequence[Sequence[object]]]
 
 _ORDERS_LISTED = 48
 _SLOTS_LISTED = 12
-_STOPS = {
-    "escape": "left with Escape",
-    "closed": "the window was closed",
-    "interrupt": "stopped with Ctrl-C",
-    "error": "stopped by an error",
-    "stop_key": "pressed the stop key",
-    "sickness": "felt sick",
-    "screened_out": "was screened out",
-}
 _HEADINGS = {
     "real": "Participants",
     "pilot": "Pilot sessions (no real slot, not in the results)",
@@ -39,16 +31,18 @@ def roster(folder: DataFolder, sessions: list[Session]) -> Iterator[Block]:
     by_kind = {kind: [s for s in sessions if s.kind == kind] for kind in KINDS}
     for kind, own in by_kind.items():
         if own:
-            states = Counter(map(_state, own))
-            yield f"\n{_HEADINGS[kind]}: " + ", ".join(f"{n} {s}" for s, n in states.most_common())
-            yield _sessions_table(folder, own)
+            states = tally.count_states(own).most_common()
+            told = (f"{n} {'only visited' if s == 'visited' else s}" for s, n in states)
+            yield f"\n{_HEADINGS[kind]}: {', '.join(told)}"
+        if listed := [session for session in own if not visits.only_visited(session)]:
+            yield _sessions_table(folder, listed)
     only_simulated = by_kind["simulated"] and not by_kind["real"] and not by_kind["pilot"]
     kind = "simulated" if only_simulated else "real"
     if folder.versions():
         planned = "pilot" if by_kind["pilot"] and not by_kind["real"] else kind
         yield from _needs(folder, folder.current(planned, sessions).load(), kind, by_kind[kind])
     yield from _setups(by_kind["real"])
-    yield from _online([s for s in by_kind["real"] or by_kind["pilot"] if s.online])
+    yield from _online(by_kind["real"] or by_kind["pilot"])
 
 
 def _registration(folder: DataFolder) -> str:
@@ -73,17 +67,13 @@ def _row(folder: DataFolder, session: Session) -> dict[str, object]:
         "slot": session.slot,
         "station": session.station,
         "stage": "web" if session.online else "",
-        "state": _state(session),
+        "state": tally.state_of(session),
         "started": _local(session.started),
         "trials": _progress(folder, session) if took_part else "",
         "voided": quality.voids if took_part else "",
         "late frames": late,
         "note": _note(session),
     }
-
-
-def _state(session: Session) -> str:
-    return "damaged" if any(unsound([session])) else session.state
 
 
 def _local(time: str) -> str:
@@ -97,81 +87,87 @@ def _progress(folder: DataFolder, session: Session) -> str:
     done = session.quality.trials
     if session.progress == "finished" or not session.slot or not session.protocol:
         return str(done)
-    planned = trials(folder.version(session.protocol).load(), session.slot)
+    try:
+        planned = trials(folder.version(session.protocol).load(), session.slot)
+    except UserError:  # Its version is missing, which `irregularities` reports.
+        return str(done)
     return f"{done} of {sum(not trial.practice for trial in planned)}"
 
 
 def _note(session: Session) -> str:
     if session.excluded_by:
         return f"by {session.excluded_by}: {' '.join(session.reason.split())}"
-    notes = [_STOPS.get(session.reason, session.reason)]
-    if session.online:
-        words = visits.standing(session)
-        notes = [] if words in ("finished", visits.UNFINISHED) else [words]
+    ending = visits.ending(session)
+    notes = [] if ending == session.progress else [visits.STANDINGS[ending]]
     if len(session.sittings) > 1:
         notes.append(f"{len(session.sittings)} sittings")
-    return "; ".join(filter(None, notes))
+    if session.changed_browser:
+        notes.append(visits.OTHER_BROWSER)
+    return "; ".join(notes)
 
 
 def _needs(
     folder: DataFolder, protocol: Protocol, kind: Kind, sessions: list[Session]
 ) -> Iterator[Block]:
-    free = free_slots(protocol, sessions, None)
-    done = {
-        s.slot for s in sessions if s.state == "finished" and 0 < (s.slot or 0) <= protocol.slots
-    }
-    held = protocol.slots - len(free) - len(done)
-    yield (
-        f"\nSlots{' (simulated)' if kind == 'simulated' else ''}: {len(done)} of {protocol.slots} "
-        f"finished, {held} held by unfinished sessions, {len(free)} free"
-    )
-    waiting = [s for s in sessions if s.holds_slot and s.state == "unfinished"]
-    if held and any(session.online for session in waiting):
+    slots = tally.count_slots(sessions, protocol)
+    yield f"\nSlots{' (simulated)' if kind == 'simulated' else ''}: {_told(slots)}"
+    held = set(slots.held)
+    waiting = [s for s in sessions if s.holds_slot and s.slot in held]
+    if any(session.online for session in waiting):
         hold_min = protocol.definition.online.hold_min
         yield f"Online, a held slot is offered again after {hold_min:g} minutes of silence."
-    if held and not all(session.online for session in waiting):
+    if not all(session.online for session in waiting):
         yield "Go on with `camstudy run --resume`, or free the slot with `camstudy exclude`."
-    if not free:
+    if not (free := slots.free):
         return
     owner, station = owners(protocol), remembered_station(folder)
     needed: dict[tuple[str, str], list[int]] = {}
     for slot in free:
         design = "; ".join(f"{name}: {order}" for name, order in orders(protocol, slot).items())
+        if protocol.definition.allocation == "random":
+            design = "concealed until the slot is taken"
         needed.setdefault((owner[slot] or "", design), []).append(slot)
     rows = [
-        [len(slots), _some(slots), *([where] if where else []), design or "any"]
-        for (where, design), slots in needed.items()
+        [len(alike), _some(alike), *([where] if where else []), design or "any"]
+        for (where, design), alike in needed.items()
     ]
     header = ["needed", "slots", *(["station"] if owner[1] else []), "order"]
     yield header, rows[:_ORDERS_LISTED]
     if rows[_ORDERS_LISTED:]:
         yield f"and {len(rows) - _ORDERS_LISTED} more orders"
     if station and owner[1]:
-        mine = [f"slot {slot} is next" for slot in free if owner[slot] == station]
+        own = tally.count_slots(sessions, protocol, [n for n in owner if owner[n] == station])
+        following = f"slot {own.free[0]} is next" if own.free else "its slots are all taken"
         yield (
-            f"This is station {station}: {mine[0] if mine else 'its slots are all taken'}. "
+            f"This is station {station}: {following} ({_told(own)}).\n"
             "Other stations' sessions show here once they are merged in."
         )
+
+
+def _told(slots: tally.SlotTally) -> str:
+    told = "{finished} of {planned} finished, {held} held by unfinished sessions, {free} free"
+    extra = f"; {slots.extra} more analysed beyond the plan" if slots.extra else ""
+    return told.format_map(slots.numbers) + extra
 
 
 def _some(slots: list[int]) -> str:
     return ", ".join(map(str, slots[:_SLOTS_LISTED])) + (", …" if slots[_SLOTS_LISTED:] else "")
 
 
-def _online(sessions: list[Session]) -> Iterator[Block]:
-    if not sessions:
+def _online(everyone: list[Session]) -> Iterator[Block]:
+    if not (sessions := [session for session in everyone if session.online]):
         return
-    yield "\nOnline"
-    yield ("standing", "people"), Counter(map(visits.standing, sessions)).most_common()
+    yield "\nWhere people stand"
+    yield ("standing", "people"), tally.count_standings(everyone)
     if rows := visits.playback(session for session in sessions if session.slot is not None):
         for row in rows:
             share = row["dropped_percent"]
             row["dropped_percent"] = "" if share is None else f"{share:.2f}%"
         yield ""
-        header = ("browser", "screen", "people", "trials", "dropped frames", "voided")
+        header = ("browser", "window", "people", "trials", "dropped frames", "voided")
         yield header, [list(row.values()) for row in rows]
-    if voids := sum((session.void_reasons for session in sessions), Counter[str]()):
-        yield "Voided trials: " + ", ".join(f"{n} {why}" for why, n in voids.most_common())
+    if voids := tally.count_voids(sessions):
+        yield "Voided trials: " + ", ".join(f"{n} {why}" for why, n in voids)
 
 
 def _setups(sessions: list[Session]) -> Iterator[Block]:

@@ -4,6 +4,7 @@ from itertools import count, permutations
 
 import pytest
 
+from camstudy.participants import folder, merging
 from camstudy.participants.folder import DataFolder
 from camstudy.participants.merging import merge
 from support.lab import DISPLAY, contents, holding, sit, states, study
@@ -131,8 +132,8 @@ def test_a_rename_travels_back_to_the_station(small, north, south, both, cli, ag
 def test_a_session_that_went_on_in_two_places_is_reported(small, north, south, cli):
     sit(north, small, "n2", count=1, end="escape")
     shutil.copytree(north, south)
-    for folder in (north, south):
-        sit(folder, small, "n2", resume=True)
+    for data in (north, south):
+        sit(data, small, "n2", resume=True)
     assert "went on differently" in cli("merge", south, "--into", north).err
 
 
@@ -157,3 +158,47 @@ def test_different_protocols_and_displays_are_pooled_only_on_request(north, sout
 def test_a_slot_given_twice_is_warned_of(small, north, south, cli):
     sit(south, small, "x1", station="north")
     assert "slot 1 is held by n1 and x1" in cli("merge", south, "--into", north).err
+
+
+@pytest.mark.parametrize("pattern", ["n1", "*"])
+def test_a_withdrawal_is_merged_even_if_its_id_is_skipped(small, north, both, cli, pattern):
+    cli("merge", north, "--into", both)
+    cli("withdraw", north, "n1", "--yes")
+    assert "Withdrawn 1: n1" in cli("merge", north, "--into", both, "--skip", pattern).out
+    assert states(both) == {"n1": ("withdrawn", None)} and not holding(both, "words of n1")
+
+
+@pytest.mark.parametrize("step", ["read_session", "bring_up_to_date", "erase_everywhere"])
+def test_the_folder_is_not_locked_during_slow_work(small, north, both, cli, monkeypatch, step):
+    sit(north, small, "n2", count=1, end="escape")
+    cli("merge", north, "--into", both)
+    sit(north, small, "n2", resume=True)
+    sit(north, small, "n3")
+    cli("withdraw", north, "n1", "--yes")
+    module = folder if step == "read_session" else merging
+    original, calls = getattr(module, step), []
+
+    def working(*arguments):
+        with DataFolder.open(both).locked():
+            calls.append(arguments)
+        return original(*arguments)
+
+    monkeypatch.setattr(folder, "_LOCK_WAIT_S", 0)
+    monkeypatch.setattr(module, step, working)
+    outcome = merge([north], both)
+    assert calls and (outcome.erased, outcome.updated, outcome.added) == (["n1"], ["n2"], ["n3"])
+
+
+def test_a_session_that_goes_on_during_a_merge_is_not_overwritten(small, north, south, monkeypatch):
+    sit(north, small, "n2", count=1, end="escape")
+    shutil.copytree(north, south)
+    sit(south, small, "n2", resume=True)
+    carry_out = merging._carry_out
+
+    def meanwhile(*arguments):
+        sit(north, small, "n2", resume=True, count=1, end="escape")
+        return carry_out(*arguments)
+
+    monkeypatch.setattr(merging, "_carry_out", meanwhile)
+    assert "went on differently" in merge([south], north).left_behind[0].message
+    assert DataFolder.open(north).session("n2").quality.trials == 2

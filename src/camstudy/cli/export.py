@@ -20,6 +20,10 @@ def export(
     simulated: Annotated[
         bool, typer.Option("--simulated", help="Export the simulated sessions.")
     ] = False,
+    home_paths: Annotated[
+        bool,
+        typer.Option("--home-paths", help="Share a protocol that names files in a home folder."),
+    ] = False,
 ) -> None:
     """Write a Psych-DS data set with a codebook and an Excel workbook, under new IDs."""
     from camstudy.participants.folder import DataFolder
@@ -30,7 +34,7 @@ def export(
         raise UserError("kinds of session are never mixed", remedy="Give --pilot or --simulated.")
     data = DataFolder.open(folder)
     kind = "pilot" if pilot else "simulated" if simulated else data.main_kind()
-    dataset = exporting.export(data, out, kind, free_text, warn, progress)
+    dataset = exporting.export(data, out, kind, free_text, warn, progress, home_paths)
     count, mark = len(dataset.participants), "" if kind == "real" else f"{kind} "
     print(f"Exported {count} {mark}participant{'s' * (count != 1)} to {out}")
     if (folder / EXPORT_IDS).exists():

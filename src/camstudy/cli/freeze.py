@@ -6,6 +6,7 @@ from typing import Annotated
 import typer
 
 from camstudy.cli._arguments import ProtocolArgument
+from camstudy.cli._console import warn
 
 
 def freeze(
@@ -21,7 +22,7 @@ def freeze(
     """Hash a protocol, its files and its analysis plan, and write the preregistration."""
     from camstudy.study.publishing.preregistration import preregister
 
-    last, is_new, document, record = preregister(protocol, amend, data)
+    last, is_new, document, record = preregister(protocol, amend, data, warn)
     if not is_new:
         print(f"Unchanged since {last.time[:10]}: {last.hash}")
     elif last.number:

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from camstudy.cli._console import note, warn
-from camstudy.core.errors import UserError, UserErrors
+from camstudy.core.errors import UserError, UserErrors, raise_all
 
 
 class Poolable(StrEnum):
@@ -63,6 +63,7 @@ def merge(
             print(f"{what} {len(names)}: {', '.join(sorted(names))}")
     if outcome.unchanged:
         print(f"Already there: {len(outcome.unchanged)}")
-    print(f"{into} is up to date.")
+    print(f"{into} is up to date{', but for the sessions below' if outcome.left_behind else ''}.")
     for warning in outcome.notes:
         warn(warning)
+    raise_all(outcome.left_behind)

@@ -17,10 +17,10 @@ def status(
     ] = None,
 ) -> None:
     """Show who took part, the orders still needed and the data's quality, but no results."""
-    from camstudy.core.files import write_atomic
-    from camstudy.participants.folder import DataFolder, check_outside_records, unsound
+    from camstudy.participants.folder import DataFolder, unsound
     from camstudy.participants.irregularities import irregularities
-    from camstudy.participants.payment import pay_list
+    from camstudy.participants.payment import write_pay_list
+    from camstudy.participants.recruits import Recruits
     from camstudy.study.publishing.roster import roster
 
     data = DataFolder.open(folder)
@@ -31,9 +31,8 @@ def status(
         else:
             print_table(*block)
     if pay:
-        check_outside_records(pay, "Name a file outside it.")
-        write_atomic(pay, pay_list(data, sessions))
+        write_pay_list(data, sessions, pay)
         print(f"\nThe list to pay by is {pay}. It identifies people, so keep it private.")
-    for warning in irregularities(data, sessions):
+    for warning in (*irregularities(data, sessions), *Recruits(data.path).notes):
         warn(warning)
     raise_all(unsound(sessions))

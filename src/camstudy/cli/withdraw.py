@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from camstudy.cli._console import note
+from camstudy.cli._console import note, warn
 from camstudy.core.errors import UserError
 
 if TYPE_CHECKING:
@@ -26,7 +26,10 @@ def withdraw(
     data = DataFolder.open(folder)
     data.check_original()
     known = {path.name for _, path in data.places()}
-    codes = Recruits(data.path).same_person(participant)
+    recruits = Recruits(data.path)
+    for unreadable in recruits.notes:
+        warn(unreadable)
+    codes = recruits.same_person(participant)
     if participant in known and codes and participant not in codes:
         both = f"`{participant}` is a session's name, and also the recruiter's ID of `{codes[0]}`"
         if yes:
@@ -43,7 +46,7 @@ def withdraw(
 
 
 def _erase(data: "DataFolder", participant: str, yes: bool) -> None:
-    from camstudy.participants import withdrawal
+    from camstudy.participants import slots, withdrawal
 
     folder, session = data.path, data.session(participant)
     if session.progress != "withdrawn" and not yes:
@@ -58,7 +61,7 @@ def _erase(data: "DataFolder", participant: str, yes: bool) -> None:
         if not _agreed():
             raise UserError("nothing was erased", remedy="Answer y, or add --yes.")
     erasure = withdrawal.withdraw(data, participant)
-    freed = f" Slot {session.slot} is free for a replacement." if session.holds_slot else ""
+    freed = slots.freed(session)
     for copy in erasure.copies:
         print(f"Erased a copy: {copy}")
     if erasure.doubts:
@@ -70,7 +73,7 @@ def _erase(data: "DataFolder", participant: str, yes: bool) -> None:
         print("These are now stale and may still hold their data. Delete them or make them again:")
         print("\n".join(f"  {line}" for line in stale))
     else:
-        print("No report or export is known to have been made from their data.")
+        print("No report, export or list is known to have been made from their data.")
     print(f"To erase them from a station or a backup too: camstudy merge {folder} --into THAT")
 
 

@@ -9,6 +9,8 @@
  * @property {boolean} live
  * @property {string} standing
  * @property {string} excluded The reason, if they are.
+ * @property {string} remark
+ * @property {boolean} retaken Whether they are excluded, and somebody else has their slot.
  * @property {number | null} slot
  * @property {string} place The part or questionnaire that they reached.
  * @property {number | null} progress
@@ -31,6 +33,8 @@
  * @property {number} free_mb
  * @property {string[]} warnings
  * @property {number} live
+ * @property {number} waiting The newcomers who wait for a slot.
+ * @property {number} extra The analysed people beyond the plan.
  * @property {{planned: number, finished: number, held: number, free: number}} slots
  * @property {{name: string, order: string, planned: number, finished: number, held: number}[]} balance
  * @property {[string, number][]} endings
@@ -44,13 +48,15 @@
 /** @typedef {string | number | null | Node} Cell */
 
 const REFRESH_MS = 3000;
-const LOW_DISK_MB = 500;
+const PATIENCE_MS = 15_000;
+const DOUBLE_CLICK_MS = 1000;
 const SECRET_KEY = `camstudy ${location.pathname}`;
 
 /** @type {Overview | null} */
 let shown = null;
 let asked = 0;
-let excluding = "";
+let decision = { code: "", undo: false };
+let pausing = false;
 let unreachable = false;
 
 /** @param {string} id */
@@ -123,19 +129,31 @@ function bar(...shares) {
 /** @param {number | null} share */
 const percent = (share) => (share === null ? null : `${share.toFixed(2)}%`);
 
+/**
+ * Open the dialog that excludes a person, or undoes their exclusion.
+ * @param {string} code
+ */
+function askToDecide(code) {
+  const person = shown?.people.find((one) => one.code === code);
+  if (!person) return;
+  const undo = person.state === "excluded";
+  decision = { code, undo };
+  fill("whom", undo ? `Count ${code} again?` : `Exclude ${code}?`);
+  fill("decide", undo ? "Undo the exclusion" : "Exclude");
+  fill("retaken", `Slot ${person.slot} has gone to somebody else. Both would count, which tips the balance.`);
+  byId("retaken").hidden = !person.retaken;
+  byId("excluding-only").hidden = undo;
+  Object.assign(field("reason"), { value: "", required: !undo });
+  dialog.showModal();
+}
+
 /** @param {Person} person */
 function personRow(person) {
   const excluded = person.state === "excluded";
   const button = make("button", "", excluded ? "Undo" : "Exclude");
   button.id = `decide-${person.code}`;
   button.setAttribute("aria-label", `${excluded ? "Undo the exclusion of" : "Exclude"} ${person.code}`);
-  button.addEventListener("click", () => {
-    if (excluded) return void act("exclude", { code: person.code, undo: true });
-    excluding = person.code;
-    fill("whom", `Exclude ${person.code}?`);
-    field("reason").value = "";
-    dialog.showModal();
-  });
+  button.addEventListener("click", () => askToDecide(person.code));
   const errors = person.errors ? `${person.errors} page error${person.errors > 1 ? "s" : ""}` : "";
   const gone = person.state === "withdrawn";
   return [
@@ -145,6 +163,7 @@ function personRow(person) {
       "",
       make("span", person.live ? "live" : "", person.standing),
       person.place && make("small", "", `reached “${person.place}”`),
+      person.remark && make("small", "", person.remark),
       excluded ? make("small", "excluded", person.excluded) : null,
       person.progress === null ? null : bar(person.progress),
     ),
@@ -171,10 +190,9 @@ function showHeading(study) {
   fill("mode", mode.filter(Boolean).join(" · "));
   fill("pause", study.paused ? "Resume recruiting" : "Pause recruiting");
   byId("pause").hidden = study.pilot;
-  const low = "The disk is nearly full. When it is full, participants have to wait.";
-  const warnings = [...(study.free_mb < LOW_DISK_MB ? [low] : []), ...study.warnings];
-  fill("warnings", ...warnings.map((text) => make("li", "", text)));
-  byId("warnings").hidden = !warnings.length;
+  byId("paused").hidden = !study.paused || study.pilot;
+  fill("warnings", ...study.warnings.map((text) => make("li", "", text)));
+  byId("warnings").hidden = !study.warnings.length;
 }
 
 /** @param {Overview} study */
@@ -185,7 +203,9 @@ function show(study) {
     "Slots finished": `${finished} of ${planned}`,
     Held: held,
     Free: free,
+    ...(study.extra ? { "Beyond the plan": study.extra } : {}),
     "Here now": study.live,
+    ...(study.waiting ? { "Waiting for a slot": study.waiting } : {}),
   };
   const pairs = Object.entries(counts);
   fill("counts", ...pairs.map(([k, v]) => make("div", "", make("dt", "", k), make("dd", "", v))));
@@ -194,7 +214,7 @@ function show(study) {
   const orders = study.balance.map((row) => [
     make("div", "", row.order, make("small", "", row.name)),
     ...[row.finished, row.held, row.planned],
-    bar(row.finished / row.planned, row.held / row.planned),
+    row.planned ? bar(row.finished / row.planned, row.held / row.planned) : null,
   ]);
   const none = "The protocol has no groups and no counterbalanced orders.";
   fill("balance", table(["Group or order", "#Finished", "#Held", "#Planned", ""], orders, none));
@@ -202,7 +222,7 @@ function show(study) {
     make("div", "", row.browser, make("small", "", row.screen)),
     ...[row.participants, row.trials, percent(row.dropped_percent), row.voided],
   ]);
-  const columns = ["Browser and screen", "#People", "#Trials", "#Dropped frames", "#Voided"];
+  const columns = ["Browser and window", "#People", "#Trials", "#Dropped frames", "#Voided"];
   fill("devices", table(columns, devices, "Nobody has begun yet."));
   const voids = study.voids.map(([reason, count]) => `${reason.replaceAll("_", " ")}: ${count}`);
   fill("voids", voids.length ? `Voided trials, by reason. ${voids.join(" · ")}` : "");
@@ -232,7 +252,7 @@ function unlock(open) {
  */
 async function request(path, body) {
   const headers = { authorization: `Bearer ${sessionStorage.getItem(SECRET_KEY)}` };
-  const post = body ? { method: "POST", body: JSON.stringify(body) } : {};
+  const post = body ? { method: "POST", body: JSON.stringify(body), signal: AbortSignal.timeout(PATIENCE_MS) } : {};
   try {
     const response = await fetch(`api/dashboard/${path}`, { headers, ...post });
     if (response.ok) {
@@ -254,6 +274,8 @@ async function request(path, body) {
 }
 
 async function refresh() {
+  // Behind a proxy without TLS, only the browser may know that the secret would travel in clear.
+  if (!isSecureContext) return complain("The dashboard needs an https address, or 127.0.0.1.");
   if (!sessionStorage.getItem(SECRET_KEY)) return unlock(false);
   const number = ++asked;
   const reply = await request("state", { search: field("search").value });
@@ -290,6 +312,14 @@ function offerDownload(button, name) {
   });
 }
 
+/** A second press just after the first is part of it, and must not undo it. */
+async function pauseOrResume() {
+  if (pausing) return;
+  pausing = true;
+  await act("pause", { paused: !shown?.paused });
+  setTimeout(() => (pausing = false), DOUBLE_CLICK_MS);
+}
+
 async function keepFresh() {
   if (!document.hidden) await refresh();
   setTimeout(keepFresh, REFRESH_MS);
@@ -303,11 +333,11 @@ byId("entry").addEventListener("submit", (event) => {
   void refresh();
 });
 byId("exclusion").addEventListener("submit", () => {
-  void act("exclude", { code: excluding, reason: field("reason").value });
+  void act("exclude", { ...decision, reason: field("reason").value });
 });
 byId("cancel").addEventListener("click", () => dialog.close());
 byId("search").addEventListener("input", refresh);
-byId("pause").addEventListener("click", () => act("pause", { paused: !shown?.paused }));
+byId("pause").addEventListener("click", pauseOrResume);
 byId("preview").addEventListener("click", () => {
   if (!shown) return;
   const query = new URLSearchParams({ preview: shown.preview.token });

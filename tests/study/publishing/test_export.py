@@ -162,3 +162,12 @@ def test_a_whole_path_in_the_protocol_and_a_doubled_slot_are_pointed_out(tmp_pat
     warned = cli("export", data, "--out", out).err
     assert f"whole path: {plugin}\n" in warned and "slot 1 is held by p1 and p2" in warned
     assert all(name.startswith("records/") for name in holding(out, "anna"))
+
+
+def test_an_account_s_name_in_a_path_is_shared_only_on_request(tmp_path, out, cli):
+    plugin, data = tmp_path / "home" / "anna" / "mine.py", tmp_path / "data"
+    plugin.parent.mkdir(parents=True)
+    plugin.touch()
+    sit(data, study(tmp_path / "study", f"plugins: ['{plugin}']\n"), "p1")
+    assert "--home-paths" in cli("export", data, "--out", out).err and not out.exists()
+    assert cli("export", data, "--out", out, "--home-paths").code == 0

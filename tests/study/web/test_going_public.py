@@ -83,6 +83,18 @@ def test_a_study_runs_behind_nginx_with_tls_under_a_sub_path(tmp_path):
         server.kill()
 
 
+def test_the_manual_s_first_commands_work_in_a_folder_with_no_data(cli, tmp_path, monkeypatch):
+    manual = (ROOT / "docs/going-public.md").read_text("utf-8")
+    write_study(tmp_path).rename(tmp_path / "protocol.yaml")
+    monkeypatch.chdir(tmp_path)
+    commands = manual.split("```sh")[1].split("```")[0].strip().splitlines()
+    assert [cli(*command.split()[1:]).code for command in commands] == [0, 0]
+    assert "frozen on" in cli("status", "data").out
+    assert "/private/secret.txt" in (tmp_path / "data/.gitignore").read_text().split()
+    mistyped = cli("freeze", "protocol.yaml", "--amend", "why", "--data", "dtaa")
+    assert "no such folder" in mistyped.err
+
+
 @linux
 def test_systemd_accepts_the_unit(tmp_path):
     unit = (EXAMPLES / "camstudy.service").read_text()
