@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from contextlib import suppress
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import Any
 
 from camstudy.analysis.data import Data, Item
+from camstudy.analysis.later_events import LaterEvents
 from camstudy.analysis.meanings import Meanings, meanings_of, personal_columns, table_names
+from camstudy.analysis.stoppers import not_reached, stopped_early, with_last_trial
 from camstudy.analysis.tables import LeftOut, Row, keyed
 from camstudy.analysis.tabulation import (
     ANSWER_PLACE,
@@ -31,7 +33,14 @@ from camstudy.participants.folder import DataFolder
 from camstudy.participants.sessions import Kind, Session
 from camstudy.protocols.items import AnyItem, Likert, Text, item_columns
 from camstudy.protocols.protocol import Protocol
-from camstudy.protocols.sickness import RATING, STOPPED, sickness_columns
+from camstudy.protocols.sickness import (
+    NOT_REACHED,
+    RATING,
+    STOPPED,
+    STOPPED_EARLY,
+    keeps_stoppers,
+    sickness_columns,
+)
 
 HASH_DIGITS = 12
 STAGE = "stage"
@@ -65,6 +74,9 @@ class Dataset:
         self._trials: list[Row] = []
         self._answers: list[Row] = []
         self._dropped: dict[str, list[LeftOut]] = {}
+        self._not_reached: dict[str, list[Row]] = {}
+        """By table: rows without values, for what people stopped before. No file holds them."""
+        self._later_events = LaterEvents()
         self._data: dict[str, Data] = {}
         self._sessions: dict[str, Session] = {}
         self._frames_by_camera: dict[tuple[str, str], tuple[str, str]] = {}
@@ -84,7 +96,7 @@ class Dataset:
         who["protocol_version"] = session.protocol[:HASH_DIGITS]
         self._sessions[session.participant] = session
         try:
-            self.add(who, session.events)
+            self.add(who, partial(self._later_events.rescored, session))
         except (KeyError, TypeError, AttributeError) as error:
             raise UserError(
                 f"a trial or an answer in this session's journal is damaged ({error})",
@@ -94,12 +106,14 @@ class Dataset:
 
     def add(self, who: Mapping[str, Any], load: Callable[[], Iterable[Event]]) -> None:
         """Add the events that ``load`` gives. ``who`` has the participant, slot and groups."""
-        events, participant = list(load()), who["participant"]
+        events, participant = self._counted(load), who["participant"]
         who = dict.fromkeys((*WHO, *ORIGIN)) | dict(who) | {"simulated": self.kind == "simulated"}
         self.participants.append(participant)
         self._loaders[participant] = load
         self._data.clear()
-        sick = {STOPPED: stopped_sick(events)}
+        sick = {STOPPED: stopped_sick(events), STOPPED_EARLY: int(self._stopped(events))}
+        for name, row in not_reached(self.protocol, who, events) if sick[STOPPED_EARLY] else ():
+            self._not_reached.setdefault(name, []).append(row | sick | {NOT_REACHED: 1})
         for row, rating in zip(trial_rows(events, who), ratings_after(events), strict=True):
             self._add_sickness(row["part"], [row], sick | {RATING: rating})
             self._trials.append(row)
@@ -121,6 +135,13 @@ class Dataset:
         for part, count in Counter(dropped).items():
             lost = LeftOut(participant, "voided trials that were not repeated", count)
             self._dropped.setdefault(part, []).append(lost)
+
+    def _counted(self, load: Callable[[], Iterable[Event]]) -> list[Event]:
+        events = list(load())
+        return with_last_trial(self.protocol, events) if self._stopped(events) else events
+
+    def _stopped(self, events: Sequence[Event]) -> bool:
+        return stopped_early(events) and any(map(keeps_stoppers, self._versions))
 
     def tell_stages_apart(self) -> None:
         """Add the column ``stage`` if anybody took part online, unless the study has its own."""
@@ -230,8 +251,11 @@ class Dataset:
     def _build(self, name: str) -> Data:
         import pandas as pd
 
-        rows, meanings = self.rows[name], self.meanings(name)
-        columns = {column: [row.get(column) for row in rows] for column in self.columns(name)}
+        unmet, meanings = self._not_reached.get(name, []), self.meanings(name)
+        rows = self.rows[name] + unmet
+        names = [*self.columns(name), *((STOPPED_EARLY, NOT_REACHED) if unmet else ())]
+        names += list(meanings.levels.keys() & {column for row in unmet for column in row})
+        columns = {column: [row.get(column) for row in rows] for column in names}
         items = {key: _item(item) for key, item in meanings.items.items()}
         for column, source in personal_columns(self.protocol, name).items():
             if column not in columns:
@@ -270,7 +294,8 @@ class Dataset:
         )
 
     def _read_trials(self, participant: str) -> dict[tuple[Any, Any], Event]:
-        return {(e["part"], e["trial"]): e for e in analysed_trials(self._loaders[participant]())}
+        events = self._counted(self._loaders[participant])
+        return {(e["part"], e["trial"]): e for e in analysed_trials(events)}
 
 
 def _item(item: AnyItem) -> Item:

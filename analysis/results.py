@@ -74,6 +74,8 @@ class Result:
     warnings
         Reasons to doubt the result. ``Analysis.apply`` copies them into the first table's note.
         The report shows them above the tables, and commands print them on standard error.
+    methods
+        What the data called for beyond the plan, as sentences for the report's methods section.
 
     Examples
     --------
@@ -90,6 +92,7 @@ class Result:
     kind: str = ""
     simulated: bool = False
     warnings: list[str] = field(default_factory=list)
+    methods: list[str] = field(default_factory=list)
 
     def table(self, name: str) -> Table:
         """The table with this name."""
@@ -116,6 +119,7 @@ class Result:
             "sentences": self.sentences,
             "statements": self.statements,
             "warnings": self.warnings,
+            "methods": self.methods,
         }
 
     def _repr_html_(self) -> str:

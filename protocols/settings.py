@@ -10,6 +10,15 @@ from camstudy.core.unions import one_of
 from camstudy.protocols.behaviour import Simulate
 from camstudy.protocols.factors import Match
 from camstudy.protocols.items import LIMIT_POINTS, Likert
+from camstudy.protocols.strings import Strings
+
+
+def _names(value: object) -> object:
+    return [value] if isinstance(value, str) else value
+
+
+Names = Annotated[list[str], BeforeValidator(_names, json_schema_input_type=str | list[str])]
+"""One name, or a list of them."""
 
 
 class Display(Params):
@@ -72,11 +81,15 @@ class Sickness(Params):
     unless it is one of the study's own items.
     """
 
-    prompt: str = Field("How sick or dizzy do you feel right now?", description="The question.")
+    prompt: str | None = Field(
+        None, description="The question. The default is `text.sickness_prompt`."
+    )
     points: int = Field(7, ge=2, le=LIMIT_POINTS, description="Points on the scale.")
     lowest: int = Field(1, ge=0, le=1, description="The number of the first point.")
-    labels: tuple[str, str] = Field(
-        ("Not at all", "Very much"), description="The two ends of the scale."
+    labels: tuple[str, str] | None = Field(
+        None,
+        description="The two ends of the scale. The default is `text.sickness_low` and "
+        "`text.sickness_high`.",
     )
     every: int | None = Field(
         None, ge=1, description="Also ask after every so many trials of a part."
@@ -88,11 +101,13 @@ class Sickness(Params):
         None, description="Watch the study's own items of this id, in place of asking the above."
     )
     stop_at: int | float = Field(5, description="This rating, or a higher one, ends the session.")
-    then: str | None = Field(
-        None, description="A questionnaire that is still offered to somebody who stops."
+    then: Names | None = Field(
+        None, description="One or more questionnaires that are still offered at the limit."
     )
-    analyse: bool = Field(
-        False, description="Somebody who stops keeps their slot, and stays in the results."
+    analyse: bool | None = Field(
+        None,
+        description="Whether somebody who reaches the limit or presses the stop key keeps their "
+        "slot, and stays in the results. By default they do if sickness is an outcome.",
     )
 
     @model_validator(mode="after")
@@ -106,7 +121,7 @@ class Sickness(Params):
                 )
             if "stop_at" not in self.model_fields_set:
                 raise mistake("`item` needs a limit on its own scale", "Add `stop_at`.")
-        elif self.stop_at > self.question().bounds()[1]:
+        elif self.stop_at > self.bounds()[1]:
             raise mistake(
                 f"nobody can rate {self.stop_at} on a scale of {self.points} points",
                 "Lower `stop_at`.",
@@ -115,10 +130,19 @@ class Sickness(Params):
             raise mistake("even the lowest rating would end the session", "Raise `stop_at`.")
         return self
 
-    def question(self) -> Likert:
-        """The rating that is asked between blocks."""
-        scale = self.model_dump(include={"prompt", "points", "lowest", "labels"})
-        return Likert(id="sickness", **scale)
+    def bounds(self) -> tuple[int, int]:
+        """The first and last point of the rating that is asked between blocks."""
+        return self.lowest, self.lowest + self.points - 1
+
+    def question(self, strings: Strings) -> Likert:
+        """The rating that is asked between blocks, in the study's language."""
+        return Likert(
+            id="sickness",
+            prompt=self.prompt or strings.sickness_prompt,
+            points=self.points,
+            lowest=self.lowest,
+            labels=list(self.labels or (strings.sickness_low, strings.sickness_high)),
+        )
 
     def reached(self, rating: object) -> bool:
         """Whether an answer ends the session."""
@@ -129,7 +153,8 @@ class Safety(Params):
     """How a participant who feels unwell gets out."""
 
     stop_key: Literal["end", "tab", "f9", "f10", "f11", "f12"] = Field(
-        "end", description="Ends the session at once, without a question."
+        "end",
+        description="Ends the session: at once while something moves, or else after a question.",
     )
     sickness: Sickness | None = Field(None, description="A rating that can end the session.")
 
@@ -147,13 +172,7 @@ class ChecksRule(Params):
     """Excludes a participant who passed too few attention checks."""
 
     rule: Literal["checks"] = Field(description="The rule's name.")
-    part: Annotated[
-        list[str],
-        BeforeValidator(
-            lambda value: [value] if isinstance(value, str) else value,
-            json_schema_input_type=str | list[str],
-        ),
-    ] = Field(
+    part: Names = Field(
         [],
         description="The parts whose `checks` count, and the questionnaires whose items with a "
         "right answer do. By default, the `checks` of every part.",

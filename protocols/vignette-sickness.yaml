@@ -6,19 +6,20 @@ description: >-
   They rate their discomfort every minute, and their symptoms before and after.
 seed: 11
 slots: 64
+allocation: random
 groups:
   vignette: [0, 0.45]  # The share of the view that is hidden while moving.
 input: {mouse: {deg_per_count: 0.05}}
 display: {fov_deg: 75}
 safety:
-  sickness: {item: discomfort, stop_at: 15, then: after, analyse: true}
+  sickness: {item: discomfort, stop_at: 15, then: [after, experience]}
 
 flow:
   # Put the wording that your ethics board approved in place of this.
   - consent: |
       This study is about discomfort in first-person video games. You will walk through a garden on the screen for ten minutes. It takes about 15 minutes in all.
 
-      It may make you dizzy or sick. If you rate your discomfort as strong, the walk ends by itself. You may also stop at any time, without giving a reason: the End key stops the study at once.
+      It may make you dizzy or sick. If you rate your discomfort as strong, the walk ends by itself. You may also stop at any time, without giving a reason: press the End key. Any motion then stops at once.
 
       Your answers and the keys or controls that you use are stored under a code, not under your name.
   - questionnaire: about-you
@@ -86,7 +87,8 @@ flow:
       - {id: comments, type: text, prompt: "Is there anything that you would like to tell us?"}
 
 analysis:
-  # Whoever stops has their highest rating on record, so this test keeps everybody.
+  # Whoever stops has their highest rating on record, so this test keeps everybody. The report also
+  # tests whether the groups differ in stopping, and in the time to it.
   - {kind: welch, title: Highest discomfort, part: walk, value: discomfort_max, between: vignette}
   - {kind: time_course, title: Discomfort minute by minute, part: walk, value: discomfort, between: vignette}
   - {kind: anova, title: Symptoms before and after, part: [before, after], value: symptoms, within: part, between: vignette}

@@ -52,6 +52,8 @@ class Presses(NamedTuple):
     """The time of the flip that first showed an event of the camera or the scene, or None."""
     closed_s: float
     """When presses stopped counting."""
+    later_s: Sequence[float] = ()
+    """The times of the flips that first showed each further event."""
 
 
 class Aim(NamedTuple):

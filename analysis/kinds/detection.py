@@ -36,6 +36,7 @@ _HEADINGS = {
     "late_share": "Trials with a late press",
 }
 _SCORES = ("d_prime", "criterion", "hit_rate", "false_alarm_rate")
+_SHORTER = 0.9
 # A bias that works against the hypothesis is left in: taking it out as well would let the skew of
 # rare presses through to a one-sided t-test.
 _BIAS_REMOVED = {"greater": (0, np.inf), "less": (-np.inf, 0), "two-sided": (-np.inf, np.inf)}
@@ -51,6 +52,10 @@ class DetectionParams(ScoredParams, FamilyParams):
     )
     window_s: float | None = Field(
         None, gt=0, description="Count only presses within this time, so that conditions compare."
+    )
+    equal_windows: bool = Field(
+        True,
+        description="If some conditions left less time to answer, count only presses within it.",
     )
     rt: str = Field("rt_s", description="The column of response times in seconds, if there is one.")
     early: str = Field("early_presses", description="The column of early presses, if there is one.")
@@ -72,7 +77,7 @@ class Detection(Analysis):
         return super().columns() | timed
 
     def optional_columns(self) -> tuple[str, ...]:
-        return self.params.rt, self.params.early, "window_s"
+        return self.params.rt, self.params.early, "window_s", "event_s"
 
     def score_columns(self) -> tuple[str, ...]:
         return *dict.fromkeys((*self.params.factors, *self.params.signal_by)), *_SCORES
@@ -92,7 +97,9 @@ class Detection(Analysis):
         pressed, trials = data.counts(params.value, params.trials)
         signal, known = data.counts(params.expected)
         trials, late = trials * known, np.zeros(len(data))
-        if params.window_s:
+        factors = tuple(dict.fromkeys((*params.factors, *params.signal_by)))
+        shortest_s = self._shortest_window(data, factors)
+        if window_s := shortest_s or params.window_s:
             times = data.numbers(params.rt)
             hint = "With `window_s`, each row must be one trial, and each press needs its time."
             data.refuse(
@@ -101,9 +108,8 @@ class Detection(Analysis):
                 "one press's time",
                 hint,
             )
-            late = pressed * (times > params.window_s)
+            late = pressed * (times > window_s + _wait_for_event_s(data))
         yes = pressed - late
-        factors = tuple(dict.fromkeys((*params.factors, *params.signal_by)))
         signals = data.scores(trials, factors, trials * signal, "sum")
         hits = data.scores(yes, factors, trials * signal, "sum").values
         noise = data.scores(trials, params.factors, trials * (1 - signal), "sum")
@@ -118,21 +124,52 @@ class Detection(Analysis):
         )
         d_prime = Scores(signals.participants, cells, each["d_prime"])
         left_out = d_prime.gaps(lambda cell: f"signal or noise in {data.name(cell)}")
-        result = self._sensitivity(data, d_prime, each, left_out)
+        result = self._sensitivity(data, d_prime, each, left_out, window_s)
+        if shortest_s:
+            text = (
+                "Some conditions left less time to answer than others, so only presses within "
+                f"{shortest_s:g} s were counted in all."
+            )
+            result.statements.append(text)
+            result.methods.append(text)
         if params.name:
             scores = {name: Scores(signals.participants, cells, each[name]) for name in _SCORES}
             result.tables.append(scores_table(data, scores, left_out))
             result.tables[-1].headings = _HEADINGS
         if not data.quick:
-            result.tables += self._presses(data, factors, yes * signal, late, trials)
-            result.statements += self._short_windows(data)
+            result.tables += self._presses(
+                data, factors, yes * signal, late if window_s else None, trials
+            )
+            result.statements += _short_windows(data, window_s)
             result.figures = points_figure(
                 "sensitivity", data, {"sensitivity (d′)": d_prime}, reference=0
             )
         return result
 
+    def _shortest_window(self, data: Data, factors: tuple[str, ...]) -> float | None:
+        """The time to answer that every condition had, if some had clearly more.
+
+        More time gives more presses, even to somebody who guesses.
+        """
+        params = self.params
+        if params.trials or not (
+            params.equal_windows and all(map(data.has, ("window_s", params.rt)))
+        ):
+            return None
+        timed = data.take(_wait_for_event_s(data) == 0)
+        windows = (
+            present(x.numbers("window_s")) for _, x in timed.split((*factors, params.expected))
+        )
+        usual = [min(float(np.median(x)), params.window_s or np.inf) for x in windows if len(x)]
+        return round(min(usual), 2) if usual and min(usual) < _SHORTER * max(usual) else None
+
     def _sensitivity(
-        self, data: Data, d_prime: Scores, each: dict[str, Floats], left_out: list[LeftOut]
+        self,
+        data: Data,
+        d_prime: Scores,
+        each: dict[str, Floats],
+        left_out: list[LeftOut],
+        window_s: float | None,
     ) -> Result:
         params = self.params
         tests = Tests(data, params.correction, params.alpha)
@@ -167,8 +204,13 @@ class Detection(Analysis):
                 "The test is on each participant's d′ less the mean d′ of their reports placed at "
                 f"random{side.get(params.tail, '')}; the d′ shown and its interval keep the bias."
             )
-        if params.window_s:
-            notes.append(f"A press after {params.window_s:g} s counts as none.")
+        if window_s:
+            notes.append(f"A press after {window_s:g} s counts as none.")
+        if window_s and _wait_for_event_s(data).any():
+            notes.append(
+                "In a trial with no event, a press counts from the onset until that long after the "
+                "median time of the others' events."
+            )
         result = tests.result(
             "sensitivity",
             wording,
@@ -184,10 +226,10 @@ class Detection(Analysis):
         return result
 
     def _presses(
-        self, data: Data, factors: tuple[str, ...], hit: Floats, late: Floats, used: Floats
+        self, data: Data, factors: tuple[str, ...], hit: Floats, late: Floats | None, used: Floats
     ) -> list[Table]:
         params = self.params
-        shares = {"late_share": late} if params.window_s else {}
+        shares = {} if late is None else {"late_share": late}
         if data.has(params.early):
             shares["early_share"] = np.minimum(data.numbers(params.early), 1)
         if params.trials or not (shares or data.has(params.rt)):
@@ -211,14 +253,24 @@ class Detection(Analysis):
             Table("presses", rows, "Latencies and early presses", notes=notes, headings=_HEADINGS)
         ]
 
-    def _short_windows(self, data: Data) -> list[str]:
-        window_s = self.params.window_s
-        if not window_s or not data.has("window_s"):
-            return []
-        # A trial ends on a frame, which may fall a little short of its planned time.
-        short = int((data.numbers("window_s") < window_s - 0.05).sum())
-        text = f"{short} of {len(data)} trials left less than {window_s:g} s to answer."
-        return [text] if short else []
+
+def _wait_for_event_s(data: Data) -> Floats:
+    """For a trial that has no event while others do: when theirs usually came. Otherwise 0.
+
+    Its presses are timed from the onset, and a window there would miss every false alarm.
+    """
+    events_s = data.numbers("event_s") if data.has("event_s") else np.zeros(len(data))
+    known = present(events_s)
+    return np.where(np.isnan(events_s), np.median(known) if len(known) else 0.0, 0.0)
+
+
+def _short_windows(data: Data, window_s: float | None) -> list[str]:
+    if not window_s or not data.has("window_s"):
+        return []
+    # A trial ends on a frame, which may fall a little short of its planned time.
+    short = int((data.numbers("window_s") < window_s - 0.05).sum())
+    text = f"{short} of {len(data)} trials left less than {window_s:g} s to answer."
+    return [text] if short else []
 
 
 def _named(name: str, found: Row) -> Row:

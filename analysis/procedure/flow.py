@@ -12,6 +12,7 @@ from camstudy.protocols.factors import text_of
 from camstudy.protocols.format import AnyStep, Order
 from camstudy.protocols.protocol import Protocol
 from camstudy.protocols.settings import Sickness
+from camstudy.protocols.sickness import keeps_stoppers
 from camstudy.protocols.steps import Break, Consent, Instructions, Questionnaire, Reveal
 
 _ITEMS = {
@@ -38,14 +39,14 @@ def describe_flow(protocol: Protocol, say: Tense = PRESENT) -> list[str]:
             "Participants [can|could] end it at any moment with the {} key.",
             safety.stop_key.title(),
         ),
-        *(_sickness(safety.sickness, say) if safety.sickness else ()),
+        *(_sickness(safety.sickness, keeps_stoppers(protocol), say) if safety.sickness else ()),
     ]
     parts = (_part(protocol, crossing, say) for crossing in protocol.crossings.values())
     return [" ".join(sentences) for sentences in (outline, *parts)]
 
 
-def _sickness(scale: Sickness, say: Tense) -> Iterator[str]:
-    low, high = scale.question().bounds()
+def _sickness(scale: Sickness, kept: bool, say: Tense) -> Iterator[str]:
+    low, high = scale.bounds()
     rated = f"from {low} to {high} between blocks"
     if scale.every:
         rated += f" and after every {'trial' if scale.every == 1 else f'{scale.every} trials'}"
@@ -55,10 +56,14 @@ def _sickness(scale: Sickness, say: Tense) -> Iterator[str]:
         scale.stop_at,
     )
     if scale.then:
-        template = "Those who stop[|ped] there [are|were] still offered the questionnaire “{}”."
-        yield say(template, scale.then)
-    if scale.analyse:
-        yield say("They [are|were] not replaced, and their data until then [are|were] analysed.")
+        noun = "questionnaires" if scale.then[1:] else "questionnaire"
+        template = "Those who stop[|ped] there [are|were] still offered the {} {}."
+        yield say(template, noun, joined([f"“{name}”" for name in scale.then]))
+    if kept:
+        yield say(
+            "Whoever stop[s|ped] there or with the key, once the trials [have|had] begun, [is|was] "
+            "analysed with their data until then."
+        )
 
 
 def _outline(steps: Sequence[AnyStep]) -> str:
@@ -122,7 +127,12 @@ def _part(protocol: Protocol, crossing: Crossing, say: Tense) -> Iterator[str]:
         yield say("Each block [is|was] followed by {}.", _outline(part.after_each_block))
     if part.between_blocks:
         yield say("Blocks [are|were] separated by {}.", _outline(part.between_blocks))
-    yield say("Any trial that [is|was] cut short [is|was] discarded and {}.", _VOIDS[part.on_void])
+    until = part.until if isinstance(part.until, dict) else {}
+    if until.get("time_s") and any(until.get(key) for key in ("goal", "key", "distance_m")):
+        yield say("A trial that reache[s|d] its time limit [is|was] kept, and counted.")
+    yield say(
+        "Any trial that [is|was] interrupted [is|was] discarded and {}.", _VOIDS[part.on_void]
+    )
 
 
 def _order(protocol: Protocol, crossing: Crossing, trials: str, say: Tense) -> str:
@@ -131,7 +141,7 @@ def _order(protocol: Protocol, crossing: Crossing, trials: str, say: Tense) -> s
     sizes = {len(crossing.cells(groups)) for groups in protocol.groups}
     count = " or ".join(map(str, sorted(sizes)))
     how = {1: "once", 2: "twice"}.get(part.repeats, f"{part.repeats} times")
-    how += f", {ORDERS[part.order]}{' within each block' * bool(part.blocked)}"
+    how += f", {ORDERS[crossing.order]}{' within each block' * bool(part.blocked)}"
     if part.then:
         how += f", followed by {joined([levels_text([*levels.values()]) for levels in part.then])}"
     if part.checks:

@@ -14,6 +14,7 @@ from camstudy.analysis.report.apparatus import apparatus
 from camstudy.analysis.report.exhibits import ResultSection
 from camstudy.analysis.report.generality import generality
 from camstudy.analysis.report.sample import flow, left_out
+from camstudy.analysis.report.stops import STOP_TESTS, tests_stopping
 from camstudy.analysis.results import Result
 from camstudy.analysis.tables import Row, Table
 from camstudy.core.errors import UserError
@@ -22,6 +23,10 @@ from camstudy.participants.registration import FreezeEntry
 from camstudy.participants.sessions import Session
 from camstudy.protocols.protocol import Protocol
 
+_STOPS = {
+    "sickness": "stopped early at the sickness limit",
+    "stop_key": "stopped early with the stop key",
+}
 _LIBRARIES = {"numpy": "NumPy", "scipy": "SciPy", "statsmodels": "statsmodels"}
 
 
@@ -55,6 +60,7 @@ def methods(
         "Procedure": describe_flow(protocol, PAST),
         "Analysis": [
             " ".join([*_analysis(), *_generality(protocol)]),
+            *([STOP_TESTS] if tests_stopping(protocol, sessions) else []),
             *(_headed(section) for section, _ in planned if section.plan),
         ],
     }
@@ -90,8 +96,11 @@ def _participants(sessions: Sequence[Session]) -> Iterable[str]:
         were = {"excluded": ("was excluded", "were excluded")}
         told = [f"{n} {were[text][n > 1] if text in were else text}" for n, text in losses]
         yield f"Of these, {'; '.join(told)}. That left {last.count} for analysis."
-    if sick := sum(s.state == "finished" and s.stop == "sickness" for s in sessions):
-        yield f"Of the {last.count} who were analysed, {sick} stopped early at the sickness limit."
+    kept = Counter(s.stop for s in sessions if s.state == "finished")
+    if early := [f"{kept[stop]} {how}" for stop, how in _STOPS.items() if kept[stop]]:
+        yield f"Of the {last.count} who were analysed, {joined(early)}."
+        if freed := sum(s.state == "finished" and s.freed for s in sessions):
+            yield f"The slots of {freed} of those who stopped were offered to others as well."
     elif sessions and not losses:
         yield f"{'All' if last.count > 1 else 'They'} finished and were analysed."
     if kind == "simulated":

@@ -63,9 +63,10 @@ def sickness_faults(study: Study) -> Iterator[UserError]:
         return
     error, where = protocol.document.error, ("safety", "sickness")
     closing = [name for name in protocol.questionnaires if protocol.about(name) is None]
-    if scale.then and scale.then not in closing:
-        message = f"no questionnaire `{scale.then}` is asked once, outside any part"
-        yield error((*where, "then"), message, suggest(scale.then, closing))
+    for name in scale.then or ():
+        if name not in closing:
+            message = f"no questionnaire `{name}` is asked once, outside any part"
+            yield error((*where, "then"), message, suggest(name, closing))
     if not scale.item:
         return
     items = list(_every_item(study))

@@ -6,6 +6,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from camstudy.core.params import Params, mistake
+from camstudy.participants.presses import score_presses
 from camstudy.protocols.factors import GivenLevel, Levels, text_of
 from camstudy.protocols.strings import Strings
 from camstudy.stimuli.presentation import Recipe
@@ -43,7 +44,8 @@ class Detect(Task):
     """The participant presses a key on noticing a change. Every press is recorded.
 
     Presses are timed from the flip that first shows the camera's or the scene's first event, or
-    from the onset where there is none. A press never cuts the presentation short.
+    from the onset where there is none. A press answers the latest event before it, so the trial's
+    response is a press before any second event. A press never cuts the presentation short.
     """
 
     kind = "detect"
@@ -53,14 +55,16 @@ class Detect(Task):
     def __init__(self, params: DetectParams, levels: Levels) -> None:
         super().__init__(params, levels)
         self.columns = {
-            "response": "1 where the key was pressed after the event, else 0.",
+            "response": "1 where the key was pressed after the event and before any other, else 0.",
             "expected": "1 where the event called for a press, else 0.",
             "correct": "1 where the response was the expected one, else 0.",
             "rt_s": "From the flip that first showed the event to the first press after it.",
             "event_s": "From the onset to that flip.",
-            "window_s": "From that flip until presses stopped counting.",
+            "window_s": "From that flip until presses stopped counting, or the next event.",
             "early_presses": "Presses before the event.",
             "presses_s": "The time of every press, from the event.",
+            "events": "How many events there were; 1 where there was none.",
+            "events_answered": "How many of them were followed by a press before the next.",
         }
         self.change = (
             {"before": params.before, "after": params.after} if params.signal is None else {}
@@ -80,18 +84,9 @@ class Detect(Task):
         )
         zero_s = presses.event_s or 0.0
         times = [t_s - zero_s for t_s in presses.times_s]
-        timely = [t_s for t_s in times if t_s >= 0]
-        return {
-            "response": int(bool(timely)),
-            "expected": self.expected,
-            "correct": int(bool(timely) == self.expected),
-            "rt_s": timely[0] if timely else None,
-            "event_s": presses.event_s,
-            "window_s": presses.closed_s - zero_s,
-            "early_presses": len(times) - len(timely),
-            "presses_s": times,
-            **self.change,
-        }
+        later_s = [t_s - zero_s for t_s in presses.later_s]
+        scores = score_presses(times, later_s, presses.closed_s - zero_s, self.expected)
+        return scores | {"event_s": presses.event_s, **self.change}
 
     def feedback(self, strings: Strings) -> str:
         return strings.feedback_change if self.expected else strings.feedback_no_change

@@ -5,7 +5,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import BeforeValidator, Field
 
-from camstudy.analysis.contract import AnalysisParams, Column, Columns, Level, OptionalColumn
+from camstudy.analysis.contract import Column, Columns, Level, OptionalColumn, RandomParams
 from camstudy.analysis.methods.means import Spread, Tail
 from camstudy.core.params import mistake
 
@@ -76,8 +76,25 @@ First = Annotated[Column, Field(description="The column that names the first of 
 Second = Annotated[Column, Field(description="The column that names the second of each pair.")]
 
 
-class ByParams(AnalysisParams):
+class ByParams(RandomParams):
     by: Columns = Field((), description="Analyse each level of these columns separately.")
+    time_limit: Annotated[float, Field(gt=0)] | Literal["none"] | None = Field(
+        None,
+        description="A value of this or more timed out, and is censored. `none` takes every value "
+        "as it was recorded. By default the column `ended_by` decides.",
+    )
+    timed_out: OptionalColumn = Field(
+        None, description="The column that is 1 where the trial timed out, if not `ended_by`."
+    )
+    blanks: Literal["skip", "lowest", "highest"] | None = Field(
+        None,
+        description="Leave blank values out, or count them as the lowest value (an error) or the "
+        "highest. By default, where it could matter, a verdict must hold either way.",
+    )
+    pool: Columns = Field(
+        (),
+        description="Average over these columns, though conditions met different levels of them.",
+    )
 
 
 class CellParams(ByParams):

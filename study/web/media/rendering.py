@@ -104,7 +104,7 @@ class _Player:
         self.pixels: Pixels = np.zeros((tile[1], tile[0], 3), np.uint8)
         self.background = "#000000"
         self.next_s = self.end_s = 0.0
-        self.event_s: float | None = None
+        self.events_s: list[float] = []
         self._source: Pixels | None = None
         self._caption = ""
         self._period_s = 1 / library.settings.rate_hz
@@ -120,8 +120,8 @@ class _Player:
             shown.step(dt_s, IDLE)
         # Only the browser knows when it showed a frame, so `flip_s` stays empty.
         self.rows.append((*shown.row(), dt_s, math.nan, *vars(IDLE).values(), shown.marks))
-        if shown.marks > marks and self.event_s is None:
-            self.event_s = shown.t_s
+        if shown.marks > marks:
+            self.events_s.append(round(shown.t_s, 6))
         self.next_s = math.inf if shown.finished else self._next_frame_s()
         if shown.finished and dt_s and is_footage(self.take.recipe):
             return False
@@ -196,7 +196,7 @@ class _Reel:
     def keep(self, library: MediaLibrary, records: list[dict[str, Any]]) -> Media:
         """Give the finished file its lasting name, and describe it."""
         size_bytes = self.writer.path.stat().st_size
-        events_s = [one.event_s for one in self.players if one.event_s is not None]
+        events_s = sorted({t_s for one in self.players for t_s in one.events_s})
         return Media(
             library.folder,
             _moved_in(self.writer.path, "clips"),
@@ -206,7 +206,8 @@ class _Reel:
             n_frames=self._count,
             tiles=self.tiling.shares(),
             background=self.players[0].background,
-            event_s=round(min(events_s), 6) if events_s else None,
+            event_s=min(events_s, default=None),
+            later_s=events_s[1:],
             presentations=records,
             sound=any(player.take.recipe.audible for player in self.players),
         )

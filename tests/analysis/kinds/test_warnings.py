@@ -17,12 +17,12 @@ CURVE = "--level level --trials n"
     [
         ("uncrossed-scene", "pairwise --value rating --within camera", ["levels of scene"]),
         ("uncrossed-scene", "anova --value rating --within camera", ["different levels of scene"]),
-        ("psy-default-floor", f"psychometric {CURVE}", ["do not fit", "`guess`"]),
-        ("psy-one-lapse", f"psychometric {CURVE} --guess 0.5", ["p01", "`lapse: free`"]),
-        ("psy-reversed-and-guesser", f"psychometric --value yes {CURVE}",
+        ("psy-default-floor", f"psychometric {CURVE} --guess 0 --lapse 0", ["do not fit", "`guess`"]),
+        ("psy-one-lapse", f"psychometric {CURVE} --guess 0.5 --lapse 0", ["p01", "`lapse: free`"]),
+        ("psy-reversed-and-guesser", f"psychometric --value yes {CURVE} --guess 0 --no-drop-doubtful",
          ["p05, responses run opposite", "p06, responses do not follow", "rest average 3.01"]),
         ("order-bias-unbalanced", "order_bias", ["orders are unequal", "`order_term`"]),
-        ("scaling-order-confound", "scaling", ["orders are unequal", "`order_term`"]),
+        ("scaling-order-confound", "scaling --no-order-term", ["orders are unequal", "`order_term`"]),
         ("scaling-order-confound",
          "ttest --value correct --chance 0.5 --first first --second second", ["same order"]),
         ("intransitive", "scaling", ["deviance 254.98 on 1 df"]),
@@ -48,11 +48,11 @@ def test_it_warns_in_the_note_and_on_standard_error(cli, case, command, words):
     [
         ("uncrossed-scene", "pairwise --value rating --within camera --by scene", "tests", {}),
         ("psy-default-floor", f"psychometric {CURVE} --guess 0.5", "thresholds", {"n": 8}),
-        ("psy-one-lapse", f"psychometric {CURVE} --guess 0.5 --lapse free", "participants",
+        ("psy-one-lapse", f"psychometric {CURVE} --guess 0.5", "participants",
          {"threshold": 3.53, "jnd": 0.53}),
-        ("psy-reversed-and-guesser", f"psychometric --value yes {CURVE} --drop-doubtful",
+        ("psy-reversed-and-guesser", f"psychometric --value yes {CURVE} --guess 0",
          "thresholds", {"mean": 3.01, "n": 4}),
-        ("scaling-order-confound", "scaling --order-term", "differences", {"bradley_terry": 0.08}),
+        ("scaling-order-confound", "scaling", "differences", {"bradley_terry": 0.08}),
         ("wilcoxon-ties", "wilcoxon --value b,a --exact", "tests", {"p": 0.0625}),
         ("alpha-unreversed", "likert --value q* --points 5 --reverse q4", "reliability", {}),
     ],
@@ -84,7 +84,8 @@ def test_a_sound_design_brings_no_warning(cli, file, command):
     ("column", "level", "warns"),
     [
         ("room", lambda who, camera, i: "xyz"[i % 2 + camera], True),
-        ("clip", lambda who, camera, i: f"{camera}-{i}", True),
+        ("clip", lambda who, camera, i: 4 * camera + i, True),
+        ("clip", lambda who, camera, i: f"{camera}-{'wxyz'[i]}.mp4", False),  # The same scenes.
         ("clip", lambda who, camera, i: (7 * who + 3 * camera + i) % 40, False),  # A sample.
         ("label", lambda who, camera, i: f"camera {camera}", False),
         ("answer", lambda who, camera, i: "xyz"[camera + (i == who)], False),
