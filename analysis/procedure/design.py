@@ -7,6 +7,7 @@ from camstudy.analysis.procedure.words import PRESENT, Tense, levels_text
 from camstudy.participants.exclusion import describe_rule
 from camstudy.protocols.protocol import Protocol
 from camstudy.protocols.schedule import ROUNDS, cycle
+from camstudy.protocols.sickness import keeps_stoppers
 
 ALPHA = 0.05
 POWER = 0.8
@@ -31,6 +32,9 @@ def describe_design(protocol: Protocol, say: Tense = PRESENT) -> list[str]:
             "the same order of conditions."
         )
         sentences.append(say(template, slots))
+        if keeps_stoppers(protocol):
+            template = "Those who stop[|ped] for sickness or by the stop key [are|were] kept."
+            sentences.append(say(template))
     template = "Random orders [are|were] generated for each participant from the seed {}."
     return [*sentences, say(template, protocol.seed)]
 
@@ -65,6 +69,8 @@ def describe_sample_size(
             f"{family} tests, the largest family here"
         )
     sentences.append(f"{text}.")
+    if any(factor.random for part in protocol.parts.values() for factor in part.factors.values()):
+        sentences.append("That is for the scenes shown; tests with random factors have less power.")
     for name, levels in protocol.definition.groups.items():
         if (each := n // len(levels)) > 1:
             sentences.append(
