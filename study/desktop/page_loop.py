@@ -2,6 +2,7 @@
 
 import math
 from collections import deque
+from collections.abc import Callable
 from dataclasses import replace
 
 from camstudy.protocols.format import Definition
@@ -32,8 +33,8 @@ class PageLoop:
         self.typing = False
         self.moving = False
         """Whether a presentation is under way, from its fixation cross to its last frame."""
-        self._stop_reason = "escape"
-        """How the session stops if the participant says so: by the key that raised the question."""
+        self.rest_asked: Callable[[], bool] = lambda: False
+        """Whether the participant has asked for a break after this trial."""
         self.looping: Looping | None = None
         """The pictures that play on above the trial's choices and rankings."""
         self._under_pictures = False
@@ -43,7 +44,8 @@ class PageLoop:
         """Return the page with the banner and the progress bar added."""
         if page.title or page.text:
             progress = None if page.fixation else self.progress
-            return replace(page, banner=self.banner, progress=progress)
+            banner = self.strings.break_asked if page.asks and self.rest_asked() else self.banner
+            return replace(page, banner=banner, progress=progress)
         return page
 
     def show(self, page: Page) -> float:
@@ -64,9 +66,10 @@ class PageLoop:
                 self.keys.append(event)
             if event.name == self.stop_key and (self.moving or self._loops()):
                 raise Stopped("stop_key")
+            if self.typing and event.name == "tab":
+                return  # It leaves a text box, even where it is the stop key.
             # On a still page people press End out of habit, so there it asks first.
             if event.name in ("escape", self.stop_key):
-                self._stop_reason = "escape" if event.name == "escape" else "stop_key"
                 raise Voided("escape")
         elif event.kind == "close":
             raise Stopped("closed")
@@ -115,7 +118,8 @@ class PageLoop:
                 event = self.next()
                 if event and event.t_s >= since_s and (answer := dialog.take(event, shown_s)):
                     return answer
-                if dialog.page != drawn and not self._inbox:
+                space = event is not None and (event.kind, event.name) == ("key", "space")
+                if space or (dialog.page != drawn and not self._inbox):
                     self.show(drawn := dialog.page)
             except Voided as interruption:
                 if timed:
@@ -187,11 +191,12 @@ class PageLoop:
         return self.strings.unplugged if reason == "unplugged" else self.strings.focus_lost
 
     def _ask_to_stop(self) -> None:
-        options = {"no": self.strings.quit_no, "yes": self.strings.quit_yes}
-        question = Choice.asking(self.strings.quit_text, options)
-        dialog = self.dialog(question, self.strings.quit_title)
+        strings = self.strings
+        options = {"no": strings.quit_no, "escape": strings.quit_yes}
+        question = Choice.asking(strings.quit_text, options | {"stop_key": strings.quit_for_good})
+        dialog = self.dialog(question, strings.quit_title)
         dialog.page = replace(dialog.page, selected=0)
         shown_s = self.show(dialog.page)
         self.hardware.expect(GO_ON)
-        if self.answer(dialog, shown_s, timed=True).value == "yes":
-            raise Stopped(self._stop_reason)
+        if (reason := self.answer(dialog, shown_s, timed=True).value) != "no":
+            raise Stopped(reason)

@@ -89,6 +89,7 @@ class DesktopStage(SessionStage):
         super().enter(situation, progress, part)
         self.pages.banner = banner(self.strings, self.pilot, part)
         self.pages.progress = progress
+        self.pages.rest_asked = lambda: part is not None and self.wants_rest()
         if part:
             # What happened between trials voids none of them.
             try:

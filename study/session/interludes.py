@@ -6,7 +6,7 @@ from typing import Any
 from camstudy.participants import events
 from camstudy.participants.observers import AT_EASE, Situation
 from camstudy.protocols.factors import matches, text_of
-from camstudy.protocols.items import AnyItem, Choice, Rank
+from camstudy.protocols.items import AnyItem, Rank, ticks_several
 from camstudy.protocols.schedule import Interlude
 from camstudy.protocols.settings import ChecksRule
 from camstudy.protocols.steps import Break, Consent, Instructions, Questionnaire, Reveal, Screens
@@ -92,7 +92,7 @@ def _ask_all(session: SessionContext, index: int, step: Questionnaire, inside: s
                 answer = session.stage.ask(item, title=filled.title, timed=False)
                 asked = {"step": index, "questionnaire": step.questionnaire, "item": item.id}
                 given = {"type": item.type, "value": answer.value, "rt_s": answer.rt_s}
-                if isinstance(item, Choice) and item.several:
+                if ticks_several(item):
                     given["options"] = list(item.options)
                 if (right := score(item, answer.value)) is not None:
                     given["correct"] = right

@@ -137,7 +137,7 @@ class WebStage(RemoteStage):
         for press in self._keys[len(self._keys) - len(played.keys) :]:
             press["early"] = press["t_s"] - self._offset_s < (media.event_s or 0.0)
         times = [k.t_s for k in played.keys if k.name == key and k.t_s <= closed_s]
-        return Presses(sorted(times), media.event_s, closed_s)
+        return Presses(sorted(times), media.event_s, closed_s, media.later_s)
 
     def _play(self, prompt: Prompt, after_s: float) -> PlayedMessage:
         def check(played: PlayedMessage) -> None:

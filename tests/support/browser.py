@@ -84,8 +84,7 @@ class Tab:
         self.text()
         with self.page.expect_response("**/api/hello") as hello:
             self.press("Enter")
-        if self.code is None:
-            self.code = hello.value.json()["token"].split(".")[0]
+        self.code = hello.value.json()["token"].split(".")[0] or self.code
 
     def text(self):
         """What the screen says, once it takes presses."""
@@ -116,6 +115,8 @@ class Tab:
                 return text
             if self.page.locator(".entry").count():
                 self.page.keyboard.type("30")
+                if self.page.locator("textarea").count():
+                    self.press("Tab")
             elif ranked := self.page.locator(".ranking button").count():
                 self.press(*map(str, range(1, ranked + 1)))
             elif self.page.locator(".options, .slider").count():

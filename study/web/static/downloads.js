@@ -15,6 +15,7 @@ const held = new Map();
 const doubted = new Set();
 /** @type {Promise<unknown>} */
 let queue = Promise.resolve();
+let heard_ms = 0;
 
 /** Give a clip's bytes, or null if the connection failed.
  * @param {Clip} clip @param {Download} download */
@@ -32,6 +33,7 @@ async function attempt(clip, download) {
     for (let next; response.ok && !(next = await reader.read()).done; ) {
       chunks.push(next.value);
       download.bytes += next.value.length;
+      heard_ms = performance.now();
       clearTimeout(timer);
       timer = setTimeout(abort, SILENCE_MS);
     }
@@ -95,6 +97,11 @@ export function hold(clips) {
 /** The address of a clip in memory, once all of it is there. @param {Clip} clip */
 export function addressOf(clip) {
   return begin(clip).url;
+}
+
+/** When the latest bytes of any clip arrived. */
+export function lastHeard() {
+  return heard_ms;
 }
 
 /** The share of these clips that has arrived. @param {Clip[]} clips */

@@ -2,7 +2,8 @@
 
 /** @import {Source} from "./types.js" */
 
-/** @typedef {{name: string, t_ms: number, source: Source}} Press */
+/** @typedef {{name: string, t_ms: number, source: Source, text?: string}} Press
+ * `text` is the character that a key typed. */
 
 /** @type {Record<string, number | undefined>} */
 export const MOVES = { left: -1, up: -1, right: 1, down: 1 };
@@ -28,8 +29,10 @@ export const input = {
   source: matchMedia("(pointer: coarse)").matches ? "touch" : "keyboard",
   /** @type {Press[] | null} A trial's presses that have not been sent. Null between trials. */
   log: null,
-  /** Whether the stop key has been pressed. It counts even between two screens. */
-  stopped: false,
+  /** Whether a clip is playing, or about to. Only then does the stop key act without asking. */
+  moving: false,
+  /** Whether the person has done anything since this was last cleared. */
+  active: false,
   /** Whether the page has shown its last screen. */
   closed: false,
 };
@@ -59,7 +62,6 @@ export function onPress(signal, handler) {
 
 /** @param {string} reason */
 export function interrupt(reason) {
-  input.stopped ||= reason === "stop_key";
   input.closed ||= reason === "closed";
   for (const handler of [...interruptHandlers]) handler(reason);
 }
@@ -71,7 +73,7 @@ export function interrupt(reason) {
  * @returns {Promise<T>}
  */
 export async function watched(timed, activity) {
-  if (input.closed || input.stopped) throw new Interrupted(input.closed ? "closed" : "stop_key");
+  if (input.closed) throw new Interrupted("closed");
   const control = new AbortController();
   try {
     return await new Promise((resolve, reject) => {
@@ -90,16 +92,22 @@ export async function watched(timed, activity) {
   }
 }
 
+/** When an event happened. iOS may stamp a key with 0. @param {Event} event */
+export function timeOf(event) {
+  return event.timeStamp || performance.now();
+}
+
 /** The press behind a click: when the button or finger went down. @param {MouseEvent} click */
 export function pressOf(click) {
   /** @type {Press} A screen reader's click, or that of Space, has no pointer. */
-  const keyed = { name: "click", t_ms: click.timeStamp, source: "keyboard" };
+  const keyed = { name: "click", t_ms: timeOf(click), source: "keyboard" };
   return click.detail ? pointer : keyed;
 }
 
 /** @param {Press} press */
 function dispatch(press) {
   input.source = press.source;
+  input.active = true;
   document.body.classList.toggle("pointing", press.name === "click");
   return [...pressHandlers].map((handler) => handler(press)).includes(true);
 }
@@ -114,6 +122,12 @@ function keyName({ code, key }) {
   return /^Key(\w)$/.exec(code)?.[1].toLowerCase() ?? "other";
 }
 
+/** Whether there is more text below the screen. */
+function scrollsDown() {
+  const main = /** @type {Element} */ (document.querySelector("main"));
+  return main.scrollTop + main.clientHeight < main.scrollHeight - 1;
+}
+
 /** @param {KeyboardEvent} event @param {string} stopKey */
 function keyDown(event, stopKey) {
   const target = /** @type {Element} */ (event.target);
@@ -121,18 +135,26 @@ function keyDown(event, stopKey) {
   if (event.ctrlKey || event.metaKey || event.altKey) return;
   const name = keyName(event);
   const typing = target.matches(".entry");
+  const text = [...event.key].length === 1 ? event.key : "";
+  /** @type {Press} */
+  const press = { name, text, t_ms: timeOf(event), source: "keyboard" };
+  if (name === stopKey && !input.moving) {
+    // On a still page the key does what people are used to. If that is nothing, it asks first.
+    if (typing && ["end", "tab"].includes(name)) return;
+    if (name === "end" && dispatch(press)) return event.preventDefault();
+    if (name === "end" && scrollsDown()) return;
+  }
   if (name === "escape" || name === stopKey) {
     event.preventDefault();
-    // In a text box people press End or Tab out of habit, so there it asks first.
-    if (!event.repeat) interrupt(typing || name === "escape" ? "escape" : "stop_key");
+    if (!event.repeat) interrupt(name === stopKey && input.moving ? "stop_key" : "escape");
   } else if (event.repeat && !MOVES[name]) {
     if (name === "enter") event.preventDefault();
   } else if (name !== "shift" && !target.matches("header button, a")) {
-    /** @type {Press} */
-    const press = { name, t_ms: event.timeStamp, source: "keyboard" };
-    const logged = !typing && !event.repeat && /^\w+$/.test(name) && input.log?.push(press);
-    // In a trial Space asks for a break, so it must not also press the button that has the focus.
-    if (dispatch(press) || (logged && name === "space")) event.preventDefault();
+    const used = dispatch(press);
+    // In a trial Space asks for a break, unless it has picked an option.
+    const counts = !typing && !event.repeat && /^\w+$/.test(name) && !(used && name === "space");
+    const logged = counts && input.log?.push(press);
+    if (used || (logged && name === "space")) event.preventDefault();
   }
 }
 
@@ -174,7 +196,7 @@ export function startInput(stopKey, fullscreen) {
     "pointerdown",
     (event) => {
       const source = event.pointerType === "mouse" ? "mouse" : "touch";
-      pointer = { name: "click", t_ms: event.timeStamp, source };
+      pointer = { name: "click", t_ms: timeOf(event), source };
       const target = /** @type {Element} */ (event.target);
       if (!event.button && !target.matches("header button")) dispatch(pointer);
     },
@@ -183,6 +205,7 @@ export function startInput(stopKey, fullscreen) {
   addEventListener("pointermove", (event) => {
     if (event.movementX || event.movementY) document.body.classList.add("pointing", "moved");
   });
+  addEventListener("scroll", () => (input.active = true), { capture: true });
   addEventListener("gamepadconnected", (event) => followPad(event.gamepad));
   addEventListener("blur", () => {
     setTimeout(() => document.hasFocus() || interrupt("focus_lost"), BLUR_MS);

@@ -2,7 +2,8 @@
 // answer is kept in the browser's storage until then.
 
 /** @import {Message, Prompt, Study} from "./types.js" */
-import { sleep } from "./waiting.js";
+import { input } from "./input.js";
+import { OFFLINE_MS, sleep } from "./waiting.js";
 
 const TIMEOUT_MS = 30_000;
 const LONGEST_RETRY_MS = 4000;
@@ -21,12 +22,13 @@ export class Refusal extends Error {
 /** @typedef {{prompt?: Prompt, token?: string, error?: string, text?: string}} Reply */
 
 /** Make one request. Gives null if no reply of ours came: a proxy's error page is none.
- * @param {string} route @param {object} [body] @returns {Promise<Reply | null>} */
+ * @param {string} route @param {object} body @returns {Promise<Reply | null>} */
 async function request(route, body) {
-  const post = { method: "POST", headers: { "content-type": "application/json" } };
   try {
     const response = await fetch(`api/${route}`, {
-      ...(body && { ...post, body: JSON.stringify(body) }),
+      method: "POST",
+      headers: { "content-type": "application/json" },
+      body: JSON.stringify(body),
       signal: AbortSignal.timeout(TIMEOUT_MS),
     });
     const reply = await response.json();
@@ -37,20 +39,40 @@ async function request(route, body) {
 }
 
 /** Make a request until it is answered. `offline` is told whether the server is out of reach.
- * @param {string} route @param {object | undefined} body @param {(is: boolean) => void} offline */
+ * @param {string} route @param {object} body @param {(is: boolean) => void} offline */
 async function insist(route, body, offline) {
+  const slow = setTimeout(() => offline(true), OFFLINE_MS);
   for (let wait_ms = 250; ; wait_ms = Math.min(2 * wait_ms, LONGEST_RETRY_MS)) {
     const reply = await request(route, body);
-    const away = !reply || reply.error === "busy";
-    offline(away);
-    if (!away && reply.error !== "too_soon" && reply.error !== "too_fast") return reply;
+    if (!reply || reply.error === "busy") offline(true);
+    else if (reply.error !== "too_soon" && reply.error !== "too_fast") {
+      clearTimeout(slow);
+      offline(false);
+      return reply;
+    }
     // At random, so that the pages do not all come back to a restarted server at once.
     await sleep(wait_ms * (0.5 + Math.random() / 2));
   }
 }
 
+/** What tells this browser from others, so that a person's ID is not enough to act for them. */
+function browserKey() {
+  const name = `camstudy-key ${location.pathname}`;
+  const bytes = [...crypto.getRandomValues(new Uint8Array(16))];
+  let key = history.state?.key ?? bytes.map((byte) => byte.toString(16).padStart(2, "0")).join("");
+  try {
+    localStorage.setItem(name, (key = localStorage.getItem(name) ?? key));
+  } catch {
+    history.replaceState({ key }, ""); // With storage blocked, this still outlasts a reload.
+  }
+  return /** @type {string} */ (key);
+}
+
+/** The study that the link leads to. Until it comes, `start.js` explains the wait. */
 export async function fetchStudy() {
-  return /** @type {Study} */ (await insist("study", undefined, () => {}));
+  const reply = await insist("study", { query: location.search, key: browserKey() }, () => {});
+  if (reply.error) throw new Refusal(reply.error, reply.text ?? "");
+  return /** @type {Study} */ (reply);
 }
 
 export class Link {
@@ -68,15 +90,19 @@ export class Link {
   #refused;
 
   /**
-   * @param {{participant: string, preview: string}} who
+   * @param {Study} study
    * @param {(is: boolean) => void} offline Told whether the server is out of reach.
    * @param {(refusal: Refusal) => void} refused Told when this page cannot go on.
    */
-  constructor(who, offline, refused) {
-    this.#who = who;
-    this.#key = `camstudy ${location.pathname} ${who.participant}`;
+  constructor({ participant, preview }, offline, refused) {
+    this.#who = { participant, preview, key: browserKey() };
+    this.#key = `camstudy ${location.pathname} ${participant}`;
     this.#offline = offline;
     this.#refused = refused;
+    setInterval(() => {
+      this.#tell({ type: input.active ? "active" : "ping" });
+      input.active = false;
+    }, PING_MS);
   }
 
   /** What an earlier page could not deliver.
@@ -93,11 +119,11 @@ export class Link {
   async hello(device) {
     const { trial, messages } = this.pending() ?? { trial: null, messages: [] };
     const reply = await insist("hello", { ...this.#who, device, pending: messages }, this.#offline);
-    if (reply.error !== "failed") this.#store(null);
+    // Without a token nothing was delivered. After a fault, a reload sends it again.
+    if (reply.token || (reply.error && reply.error !== "failed")) this.#store(null);
     this.#token = reply.token ?? "";
     const prompt = this.#promptOf(reply);
     this.#follow(prompt, trial, messages);
-    setInterval(() => this.#tell({ type: "ping" }), PING_MS);
     return prompt;
   }
 
@@ -109,14 +135,16 @@ export class Link {
    */
   send(message, trial, keep) {
     this.#unanswered.push(message);
-    if (keep) this.#store({ trial, messages: [...this.#earlier, ...this.#unanswered] });
+    const pending = { trial, messages: [...this.#earlier, ...this.#unanswered] };
+    if (keep) this.#store(pending);
     const acknowledged = this.#queue.then(async () => {
       const earlier = this.#earlier;
       const body = { token: this.#token, message, earlier };
       const reply = await insist("message", body, this.#offline);
       this.#unanswered.shift();
-      // What is stored belongs to the tab that took over. After a fault, a reload sends it again.
-      if (keep && reply.error !== "replaced" && reply.error !== "failed") this.#store(null);
+      // After a fault, a reload sends it again. A later stop or another tab may have stored more.
+      const own = keep && JSON.stringify(this.pending()) === JSON.stringify(pending);
+      if (own && reply.error !== "failed") this.#store(null);
       const prompt = this.#promptOf(reply);
       this.#follow(prompt, trial, reply.error ? earlier : [...earlier, message]);
       return prompt;
@@ -131,6 +159,18 @@ export class Link {
     const told = error instanceof Error ? `${error}\n${error.stack ?? ""}` : String(error);
     const text = told.replaceAll(location.search, "").replaceAll(location.origin, "");
     if (this.#reports++ < LIMIT_REPORTS) this.#tell({ type: "error", text: text.slice(0, 2000) });
+  }
+
+  /** Tell the server that the page is being closed, with any stop that it has not heard of. */
+  leave() {
+    /** @param {Message} message */
+    const beacon = (message) => {
+      const body = { token: this.#token, message, earlier: this.#earlier };
+      if (this.#token) navigator.sendBeacon("api/message", JSON.stringify(body));
+    };
+    const last = this.#unanswered.at(-1);
+    if (last?.type === "stop") beacon({ ...last, unsent: this.#unanswered.slice(0, -1) });
+    else beacon({ type: "closed" });
   }
 
   /** Send nothing more, so that the server can let the session go. */
@@ -154,7 +194,7 @@ export class Link {
 
   /** @param {Prompt} prompt @param {string | null} trial @param {Message[]} messages */
   #follow(prompt, trial, messages) {
-    const goesOn = trial !== null && prompt.type !== "end" && prompt.trial === trial;
+    const goesOn = trial !== null && "trial" in prompt && prompt.trial === trial;
     this.#earlier = goesOn ? messages : [];
   }
 

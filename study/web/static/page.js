@@ -1,25 +1,25 @@
 // The participant's page, from the link to the way out.
 
-/** @import {End} from "./types.js" */
-import { describeDevice } from "./device.js";
+/** @import {End, Wait} from "./types.js" */
+import { describeDevice, enlargeWindow, lacksFullscreen } from "./device.js";
+import { screenFits, windowFits, windowSize } from "./device.js";
 import { read } from "./dialogs.js";
 import { hold } from "./downloads.js";
 import { Interrupted, input, interrupt, startInput, watched } from "./input.js";
 import { Link, Refusal, fetchStudy } from "./link.js";
 import * as player from "./player.js";
 import * as screen from "./screen.js";
-import { Session } from "./session.js";
+import { Session, waitFor } from "./session.js";
+import { sleep } from "./waiting.js";
 
 /** How long the code is shown before the page goes to the recruiter's address. */
 const LEAVE_S = 5;
-/** What the server takes as an ID. */
-const ID = /^[\w.@+=:-]{1,128}$/;
 
 const { make, say } = screen;
 const study = await fetchStudy();
-const query = new URLSearchParams(location.search);
-const who = { participant: query.get(study.id_from) ?? "", preview: query.get("preview") ?? "" };
-const link = new Link(who, (away) => screen.status(away ? say("offline") : ""), giveUp);
+const needs = study.screen;
+const link = new Link(study, (away) => screen.status(away ? say("offline") : ""), giveUp);
+const session = new Session(link, needs);
 
 /** Show the last screen. @param {string} text @param {Node[]} more */
 function close(text, more = []) {
@@ -54,40 +54,74 @@ function finish({ text, code, url }) {
   close(text, more);
 }
 
-/** Wait for a press. Until then a link's preview makes no record, and takes no session over. */
-async function welcome() {
-  const lines = [say("welcome")];
-  if (study.screen.fullscreen) lines.push(say("need_fullscreen"));
-  if (study.sound) lines.push(say("need_sound"));
+/** Run an activity outside the session, where there is nothing to stop.
+ * @template T @param {(signal: AbortSignal) => Promise<T>} activity @returns {Promise<T>} */
+async function outside(activity) {
   for (;;) {
     try {
-      return await watched(false, (signal) => {
-        return read(signal, study.title, screen.plain(lines.join("\n").trim()));
-      });
+      return await watched(false, activity);
     } catch (error) {
       if (!(error instanceof Interrupted) || input.closed) throw error;
-      input.stopped = false; // There is nothing to stop yet.
     }
   }
 }
 
+/** Wait for a press. Until then a link's preview makes no record, and takes no session over. */
+async function welcome() {
+  const lines = [say("welcome")];
+  if (needs.fullscreen) lines.push(say("need_fullscreen"));
+  if (study.sound) lines.push(say("need_sound"));
+  await outside((signal) => read(signal, study.title, screen.plain(lines.join("\n").trim())));
+  player.allowSound();
+  screen.clear(false);
+  await session.keepFullscreen();
+  const small = screen.plain(say("small_window"));
+  if (screenFits(needs)) await enlargeWindow(needs, () => outside((s) => read(s, "", small)));
+}
+
+/** Ask for a slot until the server has another prompt. @param {Wait} wait @param {object} device */
+async function queue(wait, device) {
+  screen.dress(null);
+  for (;;) {
+    const words = screen.words(study.title, screen.plain(wait.text));
+    screen.show("page", [words, make("progress", { "aria-labelledby": "words" })]);
+    await sleep(1000 * wait.retry_s * (0.75 + Math.random() / 2));
+    const prompt = await link.hello(device);
+    if (prompt.type !== "wait") return prompt;
+    wait = prompt;
+  }
+}
+
 async function sit() {
-  const device = describeDevice();
-  const hello = async () => link.hello(await device);
-  const delivering = link.pending() && hello();
+  const measuring = describeDevice();
+  const delivering = link.pending() && measuring.then((device) => link.hello(device));
   delivering?.catch(giveUp);
   await welcome();
-  player.allowSound();
-  const session = new Session(link, study.screen.fullscreen);
-  screen.clear(false);
-  await session.enterFullscreen();
-  finish(await session.run(await (delivering ?? hello())));
+  const device = { ...(await measuring), ...windowSize() };
+  const first = delivering ?? link.hello(device);
+  let prompt = await session.run(await outside((signal) => waitFor(signal, first)));
+  while (prompt.type === "wait") {
+    const next = await queue(prompt, device);
+    // They may be looking elsewhere by now, and sound and full screen need a press.
+    if (next.type !== "end") await welcome();
+    prompt = await session.run(next);
+  }
+  finish(prompt);
 }
 
 screen.startScreen(study);
-startInput(study.stop_key, study.screen.fullscreen);
+startInput(study.stop_key, needs.fullscreen);
 screen.part("#stop").addEventListener("click", () => interrupt("escape"));
+addEventListener("resize", () => {
+  if (!windowFits(needs) && !lacksFullscreen(needs)) interrupt("small_window");
+});
+addEventListener("pagehide", () => {
+  if (input.closed) return;
+  link.leave();
+  interrupt("closed");
+  addEventListener("pageshow", () => location.reload());
+});
 addEventListener("error", (event) => link.report(event.error ?? event.message));
 addEventListener("unhandledrejection", (event) => link.report(event.reason));
-if (ID.test(who.participant)) sit().catch(giveUp);
+if (study.participant) sit().catch(giveUp);
 else close(say("no_id"));

@@ -1,16 +1,18 @@
 // Plays clips, and measures how they were shown.
 
 /** @import {Clip, Play, Timing} from "./types.js" */
-import { addressOf, arrived, distrust } from "./downloads.js";
+import { windowSize } from "./device.js";
+import { makeRoom } from "./dialogs.js";
+import { addressOf, arrived, distrust, lastHeard } from "./downloads.js";
 import { input, interrupt, onPress } from "./input.js";
 import * as screen from "./screen.js";
-import { during, every, happens, nextFrame, presented, seconds, sleep } from "./waiting.js";
+import { LOADING_MS, OFFLINE_MS, during, every, happens } from "./waiting.js";
+import { nextFrame, presented, seconds, sleep } from "./waiting.js";
 
 /** A clip that falls this far behind the clock has stalled. */
 const STALL_MS = 500;
 /** So has one that takes this long to open, or to start. */
 const START_MS = 10_000;
-const LOADING_MS = 500;
 
 const { make, part, say } = screen;
 // One element plays every clip: Safari allows sound for each element separately.
@@ -52,7 +54,7 @@ export function allowSound() {
 
 /** Stop playing. */
 export function pause() {
-  looping = false;
+  looping = input.moving = false;
   video.pause();
 }
 
@@ -85,7 +87,8 @@ async function open(signal, clip) {
   if (!address) return;
   [opened, video.src] = [clip.name, address];
   // An error ends the wait too: under a question that is not timed, it voids nothing.
-  const ready = Promise.race(["canplaythrough", "error"].map((e) => happens(signal, video, e)));
+  // The file is whole, so its first frame is enough. WebKit never says that it can play through.
+  const ready = Promise.race(["loadeddata", "error"].map((e) => happens(signal, video, e)));
   if (!(await during(signal, Promise.race([ready, sleep(START_MS)])))) interrupt("stalled");
 }
 
@@ -141,7 +144,12 @@ export async function load(signal, clips) {
   if (await during(signal, Promise.race([all, sleep(LOADING_MS)]))) return;
   const bar = make("progress", { max: "1", "aria-labelledby": "words" });
   screen.show("page", [screen.words("", screen.plain(say("loading"))), bar]);
-  every(signal, 100, () => (bar.value = arrived(clips)));
+  const began_ms = performance.now();
+  every(signal, 100, () => {
+    bar.value = arrived(clips);
+    const silent_ms = performance.now() - Math.max(lastHeard(), began_ms);
+    screen.hint(silent_ms > OFFLINE_MS ? say("offline") : "");
+  });
   await during(signal, all);
 }
 
@@ -156,8 +164,10 @@ export async function play(signal, { clips, fixation_s, hint, listen, then }, sh
     if (listen && other && press.name !== listen.key) {
       input.log?.push({ ...press, name: listen.key });
     }
-    return press.source === "keyboard" && !/^f\d/.test(press.name);
+    return press.source === "keyboard" && !/^(f\d+|space)$/.test(press.name);
   });
+  if (listen && input.source === "touch") hint = `${hint} ${say("detect_touch")}`.trim();
+  input.moving = true;
   for (const clip of clips) {
     screen.show("blank");
     await during(signal, open(signal, clip));
@@ -168,12 +178,13 @@ export async function play(signal, { clips, fixation_s, hint, listen, then }, sh
       await during(signal, sleep(until_ms - performance.now()));
     }
     // The room for a question is kept free from the start, so that the pictures do not move.
-    document.body.classList.toggle("raised", Boolean(then?.looping));
+    makeRoom(then?.looping ? then : null);
     screen.show("clip", [], hint);
-    const timing = { onset_s: 0, duration_s: 0, late_frames: 0 };
+    const timing = { onset_s: 0, duration_s: 0, late_frames: 0, ...windowSize() };
     shown.push(timing);
     await playOnce(signal, clip, timing);
   }
+  input.moving = false;
   if (listen) {
     screen.show("blank", [], hint);
     const closed_s = shown[0].onset_s + clips[0].duration_s + listen.after_s;
@@ -192,7 +203,7 @@ export async function prepareLoop(signal, clip) {
 
 /** Keep the open clip playing. */
 export function loop() {
-  looping = true;
+  looping = input.moving = true;
   if (opened) start();
 }
 

@@ -1,20 +1,73 @@
 // The session as the page sees it: each prompt of the server is shown, and gives a message.
 
-/** @import {Clip, End, Message, Page, Play, Prompt, Question, Timing} from "./types.js" */
+/** @import {Clip, End, Message, Needs, Page, Play, Prompt} from "./types.js" */
+/** @import {Question, Timing, Wait} from "./types.js" */
 /** @import {Link} from "./link.js" */
+import { enlargeWindow, enterFullscreen, lacksFullscreen } from "./device.js";
 import { question, read, wantsToStop } from "./dialogs.js";
 import { hold } from "./downloads.js";
 import { BREAK, Interrupted, input, watched } from "./input.js";
 import * as player from "./player.js";
 import * as screen from "./screen.js";
-import { seconds } from "./waiting.js";
+import { LOADING_MS, during, seconds, sleep } from "./waiting.js";
 
 const LIMIT_KEYS = 500;
-const LOADING_MS = 500;
+/** A page that is being closed first looks hidden. This wait tells the two apart. */
+const CLOSING_MS = 200;
+/** @type {Record<string, string | undefined>} By the reason for a void: the string that helps. */
+const ADVICE = { left_fullscreen: "need_fullscreen", hidden: "welcome", focus_lost: "welcome" };
+
+/** The session is to stop. `reason` is that of a `stop` message. */
+class Stop extends Interrupted {}
+
+/** Wait for the server. If that takes long, hold the motion and say so.
+ * @template T @param {AbortSignal} signal @param {Promise<T>} reply @param {boolean} keepClip */
+export function waitFor(signal, reply, keepClip = false) {
+  screen.clear(keepClip);
+  const timer = setTimeout(() => {
+    player.pause();
+    screen.hint(screen.say("loading"));
+  }, LOADING_MS);
+  signal.addEventListener("abort", () => clearTimeout(timer));
+  return during(signal, reply);
+}
+
+/**
+ * Run an activity. An interruption stops any motion at once, and Escape asks whether to stop.
+ * After that the activity runs again, unless it is `timed`: then the interruption is thrown.
+ * @template T @param {boolean | Promise<boolean>} timed A promise, if the server has yet to say.
+ * @param {(signal: AbortSignal) => Promise<T>} activity @returns {Promise<T>}
+ */
+async function attend(timed, activity) {
+  for (;;) {
+    try {
+      return await watched(Boolean(timed), activity);
+    } catch (error) {
+      player.pause();
+      if (!(error instanceof Interrupted) || input.closed) throw error;
+      if (error.reason === "stop_key") throw new Stop(error.reason);
+      if (error.reason === "escape") await askToStop();
+      const told = timed;
+      if (typeof told !== "boolean") timed = await attend(false, (signal) => waitFor(signal, told));
+      if (timed) throw error;
+    }
+  }
+}
+
+/** Ask whether to stop, and throw `Stop` if so. A second Escape takes the first one back. */
+async function askToStop() {
+  const log = input.log;
+  input.log = null;
+  const reason = await watched(false, wantsToStop).catch((error) => {
+    if (!(error instanceof Interrupted) || input.closed) throw error;
+  });
+  input.log = log;
+  if (reason) throw new Stop(reason);
+}
 
 export class Session {
   #link;
-  #fullscreen;
+  #needs;
   /** The onset of the first clip that was last reported. Keys are timed from it. */
   #zero_s = 0;
   /** How many clips have failed since one was last played to its end. */
@@ -22,25 +75,22 @@ export class Session {
   /** What the page that follows a voided trial adds, so that it need not happen again. */
   #advice = "";
 
-  /** @param {Link} link @param {boolean} fullscreen Whether the study needs it. */
-  constructor(link, fullscreen) {
+  /** @param {Link} link @param {Needs} needs */
+  constructor(link, needs) {
     this.#link = link;
-    this.#fullscreen = fullscreen;
+    this.#needs = needs;
   }
 
-  /** Go from prompt to prompt, and give the last. @param {Prompt} prompt @returns {Promise<End>} */
+  /** Go from prompt to prompt, and give the last.
+   * @param {Prompt} prompt @returns {Promise<End | Wait>} */
   async run(prompt) {
-    while (prompt.type !== "end") prompt = await this.#step(prompt);
+    while (prompt.type !== "end" && prompt.type !== "wait") prompt = await this.#step(prompt);
     return prompt;
   }
 
-  /** Enter full screen if the study needs it. A browser allows that only just after a press. */
-  async enterFullscreen() {
-    if (this.#lacksFullscreen()) await document.documentElement.requestFullscreen().catch(() => {});
-  }
-
-  #lacksFullscreen() {
-    return this.#fullscreen && document.fullscreenEnabled && !document.fullscreenElement;
+  /** Enter full screen if the study needs it. Call it just after a press. */
+  async keepFullscreen() {
+    if (lacksFullscreen(this.#needs)) await enterFullscreen(this.#needs);
   }
 
   /** @param {Page | Question | Play} prompt */
@@ -52,28 +102,47 @@ export class Session {
     let message = await this.#reply(prompt);
     if (prompt.type === "play" && prompt.then && message.type === "played") {
       // The question follows the last frame at once. A refusal closes the page by itself.
-      this.#link.send(message, prompt.trial, false).catch(() => {});
-      message = await this.#reply((prompt = prompt.then));
+      const timed = this.#link.send(message, prompt.trial, false).then(
+        (asked) => asked.type !== "question" || asked.timed,
+        () => true,
+      );
+      message = await this.#reply((prompt = prompt.then), timed);
     }
+    this.#advice = message.type === "void" ? this.#adviceFor(String(message.reason)) : "";
+    return this.#send(message, prompt);
+  }
+
+  /** Give the prompt that acknowledges a message, or a stop that is made while waiting for it.
+   * @param {Message} message @param {Page | Question | Play} prompt @returns {Promise<Prompt>} */
+  async #send(message, prompt) {
     const listened = prompt.type === "play" && prompt.listen && message.type === "played";
     const keep = Boolean(listened) || message.type === "answer" || message.reason === "stop_key";
-    this.#advice = message.type === "void" ? this.#adviceFor(String(message.reason)) : "";
-    screen.clear(message.type === "answer");
-    const timer = setTimeout(() => screen.hint(screen.say("loading")), LOADING_MS);
-    return this.#link.send(message, prompt.trial, keep).finally(() => clearTimeout(timer));
+    const reply = this.#link.send(message, prompt.trial, keep);
+    if (message.type === "stop") {
+      screen.dress(null);
+      screen.show("page", [screen.words("", screen.plain(screen.say("stopping")))]);
+      return reply;
+    }
+    try {
+      return await attend(false, (signal) => waitFor(signal, reply, message.type === "answer"));
+    } catch (error) {
+      if (!(error instanceof Stop)) throw error;
+      const stop = { type: "stop", id: prompt.id, reason: error.reason, ...this.#seen([]) };
+      return this.#send(stop, prompt);
+    }
   }
 
   /** @param {string} reason Why a trial was voided. */
   #adviceFor(reason) {
-    if (reason === "left_fullscreen") return screen.say("need_fullscreen");
-    if (reason === "hidden" || reason === "focus_lost") return screen.say("welcome");
     // A clip that failed is fetched afresh, which may be all that it needs.
-    return reason === "media_error" && ++this.#failures > 1 ? screen.say("failed") : "";
+    const name = reason === "media_error" && ++this.#failures > 1 ? "failed" : ADVICE[reason];
+    return name ? screen.say(name) : "";
   }
 
   /** Show a prompt, and give the message that replies to it.
-   * @param {Page | Question | Play} prompt @returns {Promise<Message>} */
-  async #reply(prompt) {
+   * @param {Page | Question | Play} prompt @param {Promise<boolean>} [timed] As for `attend`.
+   * @returns {Promise<Message>} */
+  async #reply(prompt, timed) {
     /** @type {Timing[]} */
     const shown = [];
     const life = new AbortController();
@@ -82,53 +151,23 @@ export class Session {
     if (!(prompt.type === "question" && prompt.looping)) player.pause();
     try {
       if (prompt.type === "page") return await this.#read(prompt);
-      if (prompt.type === "question") return await this.#ask(prompt, life.signal);
+      if (prompt.type === "question") return await this.#ask(prompt, life.signal, timed);
       await this.#getReady(prompt);
       input.log = input.log?.filter((press) => press.name === BREAK) ?? [];
-      player.takeLoops();
-      await watched(true, (signal) => player.play(signal, prompt, shown));
+      await attend(true, (signal) => player.play(signal, prompt, shown));
       this.#failures = 0;
       return { type: "played", id: prompt.id, ...this.#seen(shown) };
     } catch (error) {
-      player.pause();
-      if (!(error instanceof Interrupted) || error.reason === "closed") throw error;
-      const told = { id: prompt.id, ...this.#seen(shown) };
-      const stop = await this.#stopping(error.reason);
-      return { type: stop ? "stop" : "void", reason: stop || error.reason, ...told };
+      if (!(error instanceof Interrupted)) throw error;
+      const type = error instanceof Stop ? "stop" : "void";
+      if (type === "void") {
+        screen.clear(false);
+        await sleep(CLOSING_MS);
+      }
+      if (input.closed) throw error;
+      return { type, id: prompt.id, reason: error.reason, ...this.#seen(shown) };
     } finally {
       life.abort();
-    }
-  }
-
-  /** After Escape, ask whether to stop. Give the reason to stop for, or "" to go on.
-   * @param {string} reason */
-  async #stopping(reason) {
-    if (reason !== "escape") return { stop_key: "stop_key", quit: "escape" }[reason] ?? "";
-    const log = input.log;
-    input.log = null;
-    try {
-      return await watched(false, wantsToStop);
-    } catch (error) {
-      if (!(error instanceof Interrupted) || error.reason === "closed") throw error;
-      // A second Escape takes the first one back.
-      return error.reason === "stop_key" ? error.reason : "";
-    } finally {
-      input.log = log;
-    }
-  }
-
-  /** Run an activity that Escape only pauses. If the person wants to stop, throw `quit`.
-   * @template T @param {(signal: AbortSignal) => Promise<T>} activity @returns {Promise<T>} */
-  async #pausable(activity) {
-    for (;;) {
-      try {
-        return await watched(false, activity);
-      } catch (error) {
-        if (!(error instanceof Interrupted) || error.reason !== "escape") throw error;
-        player.pause();
-        const stop = await this.#stopping(error.reason);
-        if (stop) throw new Interrupted(stop === "escape" ? "quit" : stop);
-      }
     }
   }
 
@@ -136,25 +175,24 @@ export class Session {
   async #read({ id, title, paragraphs, wait_s }) {
     const until_ms = performance.now() + 1000 * wait_s;
     const text = this.#advice ? [...paragraphs, ...screen.plain(this.#advice)] : paragraphs;
-    await this.#pausable((signal) => read(signal, title, text, until_ms));
-    await this.enterFullscreen();
+    await attend(false, (signal) => read(signal, title, text, until_ms));
+    await this.keepFullscreen();
     return { type: "next", id };
   }
 
-  /** @param {Question} asked @param {AbortSignal} life */
-  async #ask(asked, life) {
+  /** @param {Question} asked @param {AbortSignal} life @param {boolean | Promise<boolean>} timed */
+  async #ask(asked, life, timed = asked.timed) {
     const clip = ["choice", "rank"].includes(asked.kind) ? asked.looping : null;
     /** @type {ReturnType<typeof question> | undefined} */
     let show;
-    /** @param {AbortSignal} signal */
-    const activity = async (signal) => {
+    player.takeLoops(); // What played while the page waited for this question does not count.
+    const answer = await attend(timed, async (signal) => {
       if (clip) await player.prepareLoop(signal, clip);
       if (clip) player.loop();
       else player.pause();
       show ??= question(asked, clip ? player.tiles : null, life);
       return show(signal);
-    };
-    const answer = await (asked.timed ? watched(true, activity) : this.#pausable(activity));
+    });
     const [loops, keys] = [player.takeLoops(), this.#takeKeys()];
     return { type: "answer", id: asked.id, ...answer, loops, keys };
   }
@@ -162,12 +200,20 @@ export class Session {
   /** Wait for the clips, and for the person to be looking. Nothing here voids the trial.
    * @param {Play} prompt */
   async #getReady(prompt) {
-    await this.#pausable((signal) => player.load(signal, prompt.clips));
-    for (let away = !document.hasFocus(); away || document.hidden || this.#lacksFullscreen(); ) {
-      const text = screen.say(this.#lacksFullscreen() ? "need_fullscreen" : "focus_lost");
-      await this.#pausable((signal) => read(signal, screen.say("paused"), screen.plain(text)));
-      await this.enterFullscreen();
+    /** @param {string} name */
+    const pause = (name) => {
+      const text = screen.plain(screen.say(name));
+      return attend(false, (signal) => read(signal, screen.say("paused"), text));
+    };
+    const needs = this.#needs;
+    await attend(false, (signal) => player.load(signal, prompt.clips));
+    for (let away = !document.hasFocus(); away || document.hidden || lacksFullscreen(needs); ) {
+      await pause(lacksFullscreen(needs) ? "need_fullscreen" : "focus_lost");
+      await this.keepFullscreen();
       away = false;
+    }
+    if (!(await enlargeWindow(needs, () => pause("small_window")))) {
+      throw new Stop("unsuitable_device");
     }
   }
 

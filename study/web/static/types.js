@@ -4,11 +4,13 @@
 /**
  * @typedef {"keyboard" | "mouse" | "touch" | "joystick"} Source
  * @typedef {{text: string, marker: string, spaced: boolean}} Paragraph
+ * @typedef {{min_width_px: number, min_height_px: number, fullscreen: boolean}} Needs
  *
  * @typedef {object} Study
  * @property {string} title
- * @property {string} id_from The link's parameter that holds the participant's ID.
- * @property {{min_width_px: number, min_height_px: number, fullscreen: boolean}} screen
+ * @property {string} participant The ID in the link, or "" if it has none.
+ * @property {string} preview
+ * @property {Needs} screen
  * @property {boolean} sound Whether any clip has sound.
  * @property {Record<string, string>} strings
  * @property {string} stop_key
@@ -31,7 +33,7 @@
  * @property {Clip[]} ahead The clips to download now.
  *
  * @typedef {object} Asked What a question is. Which of the optional keys it has depends on `kind`.
- * @property {"choice" | "likert" | "rank" | "slider" | "number" | "text"} kind
+ * @property {"choice" | "several" | "likert" | "rank" | "slider" | "number" | "text"} kind
  * @property {string} title
  * @property {Paragraph[]} paragraphs
  * @property {boolean} required
@@ -52,9 +54,11 @@
  * @typedef {Common & {type: "play", clips: Clip[], fixation_s: number, hint: string,
  *   listen: {key: string, after_s: number} | null, then: Question | null}} Play
  * @typedef {{type: "end", text: string, code: string | null, url: string | null}} End
- * @typedef {Page | Question | Play | End} Prompt
+ * @typedef {{type: "wait", text: string, retry_s: number}} Wait No slot is free just now.
+ * @typedef {Page | Question | Play | End | Wait} Prompt
  *
- * @typedef {{onset_s: number, duration_s: number, late_frames: number}} Timing
+ * @typedef {{onset_s: number, duration_s: number, late_frames: number,
+ *   window_width_px: number, window_height_px: number}} Timing
  * @typedef {number | string | number[] | null} Value
  * @typedef {{type: string, [key: string]: unknown}} Message
  */

@@ -1,5 +1,10 @@
 // Times, and waits that end with the activity that they belong to.
 
+/** A wait says that it is one after this long. */
+export const LOADING_MS = 500;
+/** After this long without a byte, it says that there is no connection. */
+export const OFFLINE_MS = 5000;
+
 /** A time for the record, to the microsecond. @param {number} ms */
 export function seconds(ms) {
   return Math.round(1000 * ms) / 1e6;

@@ -85,7 +85,7 @@ def test_at_the_limit_the_motion_ends_and_the_rest_is_up_to_them(tmp_path, offer
 
 
 def test_without_analyse_the_slot_is_freed(tmp_path):
-    path = write_protocol(tmp_path, FLOW, HEAD.replace(", analyse: true", ""))
+    path = write_protocol(tmp_path, FLOW, HEAD.replace("analyse: true", "analyse: false"))
     assert len(sitting(path, answers=SICK).of("answer")) == 2
     assert (session_of(path).state, session_of(path).holds_slot) == ("ended", False)
     camstudy.analyze(tmp_path / "data", out=tmp_path / "out")
