@@ -5,7 +5,7 @@ from typing import Any
 
 from camstudy.analysis.tables import Row, keyed
 from camstudy.participants.events import AnswerEvent, SicknessEvent, StoppedEvent, TrialEvent
-from camstudy.protocols.items import ranking_values
+from camstudy.protocols.items import ranking_values, ticked_values
 
 Event = Mapping[str, Any]
 
@@ -88,8 +88,10 @@ def _about(event: Event) -> Row:
 
 
 def _values(event: Event, name: str) -> Row:
-    """An answer under a column's name. A ranking also has a column for each option."""
+    """An answer under a column's name. A ranking, and `several`, also have one for each option."""
     value = event.get("value")
+    if "options" in event:
+        return ticked_values(name, value, event["options"])
     return ranking_values(name, value) if event.get("type") == "rank" else {name: value}
 
 

@@ -10,7 +10,18 @@ from typing import Any, NamedTuple
 from camstudy.core.stream import Stream
 from camstudy.protocols.behaviour import Behaviour, Simulate
 from camstudy.protocols.factors import Factor, text_of
-from camstudy.protocols.items import TIE, AnyItem, Choice, ChoiceOrTie, Likert, Number, Rank, Slider
+from camstudy.protocols.items import (
+    TICKED_BESIDE,
+    TIE,
+    AnyItem,
+    Choice,
+    ChoiceOrTie,
+    Likert,
+    Number,
+    Rank,
+    Slider,
+    ticks_several,
+)
 from camstudy.protocols.parts import PAIR_COLUMNS
 
 RT_SPREAD = 0.3
@@ -82,11 +93,13 @@ class Observer:
         self._traits: dict[tuple[str, ...], float] = {}
 
     def answer(self, situation: Situation, item: AnyItem) -> Reply:
-        """The reply to a question: an option's key, a number or some text."""
+        """The reply to a question: an option's key, a list of them, a number or some text."""
         stream, how = self._occasion(situation, item.id)
         value: Any = COMMENT[: getattr(item, "max_length", None)]
         right = _plainly_right(situation, item)
-        if right and isinstance(item, Choice):
+        if ticks_several(item):
+            value = self._tick(situation, item, stream, how)
+        elif right and isinstance(item, Choice):
             wrong = [option for option in item.options if option not in right] or right
             value = stream.choice(right if stream.uniform() < how.attention else wrong)
         elif right and isinstance(item, Numeric) and stream.uniform() < how.attention:
@@ -239,6 +252,33 @@ class Observer:
                 return option
         return stream.choice(options)
 
+    def _tick(
+        self, situation: Situation, item: Choice, stream: Stream, how: Behaviour
+    ) -> list[str]:
+        """Tick each option by itself: its appeal is the logit of that, or its bias the odds."""
+        appeals = self._appeals(situation, item, how)
+        odds = [math.exp(min(one, 50)) for one in appeals]
+        odds = odds or [how.bias.get(option, 1.0) for option in item.options]
+        chances = {option: x / (1 + x) for option, x in zip(item.options, odds, strict=True)}
+        ticks = {option: stream.uniform() < chance for option, chance in chances.items()}
+        wanted, share = _ticks_asked_for(situation, item), how.attention
+        if not wanted and item.correct is not None:
+            right = item.right_options()
+            judged = item.options if item.match == "exactly" else right
+            wanted = {option: option in right for option in judged}
+            if not (situation.check or item.screen_out):
+                share = self._accuracy(situation, how, 0.5 ** len(wanted))
+        if wanted:
+            passes = stream.uniform() < share
+            ticks |= {option: tick == passes for option, tick in wanted.items()}
+        ticked = [option for option in item.options if ticks[option]]
+        free = [option for option in item.options if option not in wanted] or list(item.options)
+        if not ticked and item.required:
+            return stream.choice(
+                [[x] for x in free if chances[x] == max(map(chances.__getitem__, free))]
+            )
+        return ticked
+
     def _rate(self, situation: Situation, item: Numeric, stream: Stream, how: Behaviour) -> float:
         low, high = item.bounds()
         mean = how.ratings.get(item.id) if isinstance(how.ratings, dict) else how.ratings
@@ -262,8 +302,18 @@ def _plainly_right(situation: Situation, item: AnyItem) -> Sequence[str]:
     if not isinstance(item, Choice):
         return [one for one in right if one.lstrip("-").replace(".", "", 1).isdecimal()]
     if not right and item.correct is not None and (situation.check or item.screen_out):
-        right = [text_of(item.correct)]
+        right = item.right_options()
     return [one for one in right if one in item.options]
+
+
+def _ticks_asked_for(situation: Situation, item: Choice) -> dict[str, bool]:
+    """By option: whether a trial's attention check wants it ticked. Those left out are free."""
+    if whole := situation.right.get(item.id) or situation.right.get("response"):
+        ticked = whole[0].split(TICKED_BESIDE)
+        if set(ticked) <= item.options.keys():
+            return {option: option in ticked for option in item.options}
+    asked = {option: situation.right.get(f"{item.id}_{option}") for option in item.options}
+    return {option: "1" in values for option, values in asked.items() if values}
 
 
 def _ranked_rightly(situation: Situation, item: Rank, ranking: list[str]) -> list[str]:

@@ -7,7 +7,7 @@ from typing import Any, Self
 from pydantic import Field, model_validator
 
 from camstudy.core.params import Params, mistake
-from camstudy.protocols.items import Choice, Items, Rank, Text
+from camstudy.protocols.items import Choice, Items, Rank, Text, ticks_several
 
 _SUMMARIES = {"mean": "The mean", "max": "The highest", "last": "The last"}
 
@@ -20,10 +20,10 @@ class During(Params):
 
     @model_validator(mode="after")
     def _brief(self) -> Self:
-        if slow := [item.id for item in self.items if isinstance(item, Text | Rank)]:
+        if slow := [x.id for x in self.items if isinstance(x, Text | Rank) or ticks_several(x)]:
             raise mistake(
                 f"`{slow[0]}` cannot be asked during the motion",
-                "Ask for text and rankings after it, under `ask.items`.",
+                "Ask for text, rankings and `several` after it, under `ask.items`.",
             )
         return self
 

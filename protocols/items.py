@@ -1,8 +1,8 @@
 """The questions of a questionnaire, or of a rating task."""
 
 import math
-from collections.abc import Sequence
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterable, Sequence
+from typing import Annotated, Any, Literal, Self, TypeGuard
 
 from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
@@ -15,6 +15,8 @@ TIE = "tie"
 """What is recorded in place of a level when the participant prefers neither of a pair."""
 RANKED_ABOVE = " > "
 """What stands between the options where a table has a whole ranking as text."""
+TICKED_BESIDE = "; "
+"""What stands between the options where a table has all that were ticked as text."""
 LIMIT_RANKED = 9
 """The most options of a ranking: one for each digit key."""
 LIMIT_POINTS = 21
@@ -163,7 +165,12 @@ class Choice(Question):
     options
         From 2 to 20 options, as ``{recorded value: shown text}`` or as a list.
     correct
-        The recorded value of the right option, if there is one.
+        The recorded value of the right option, if there is one. With ``several``, a list of them.
+    several
+        Whether any number of options may be ticked. The answer is then a list.
+    match
+        With ``several``: whether a right answer ticks ``"exactly"`` the options of ``correct``,
+        ``"all"`` of them and perhaps others, or ``"any"`` of them.
     screen_out
         In a questionnaire: whether a wrong answer ends the session. The default is false.
     required
@@ -180,15 +187,51 @@ class Choice(Question):
 
     type: Literal["choice"] = Field(description="The item's type.")
     options: Options = Field(description="`{recorded: Shown, ...}`, or a list.")
-    correct: GivenLevel | None = Field(None, description="The right option, if there is one.")
+    correct: GivenLevel | list[GivenLevel] | None = Field(
+        None, description="The right option, if there is one. With `several`, a list of them."
+    )
+    several: bool = Field(
+        False, description="Tick all that apply. Each option gets a column, with 1 or 0."
+    )
+    match: Literal["exactly", "all", "any"] = Field(
+        "exactly",
+        description="With `several`: a right answer ticks `exactly` the options of `correct`, "
+        "`all` of them and perhaps others, or `any` of them.",
+    )
     screen_out: bool = Field(False, description="In a questionnaire: end the session if wrong.")
 
     @model_validator(mode="after")
     def _answerable(self) -> Self:
-        check_correct(self.correct, self.options)
+        if self.correct == []:
+            raise mistake("`correct` names no option", "Name one, or remove `correct`.")
+        if isinstance(self.correct, list) and not self.several:
+            raise mistake("only one option can be right here", "Name one, or add `several: true`.")
+        for option in self.right_options():
+            check_correct(option, self.options)
         if self.screen_out and self.correct is None:
             raise mistake("`screen_out` needs a right answer", "Add `correct`.")
+        if self.match != "exactly" and not (self.several and self.correct is not None):
+            raise mistake("`match` has nothing to judge", "Add `several: true` and `correct`.")
+        if self.several and (odd := [option for option in self.options if ";" in option]):
+            raise mistake(f"`{odd[0]}` cannot be one of several, since it has a `;`", "Rename it.")
         return self
+
+    @property
+    def answer_s(self) -> float:
+        return super().answer_s + (len(self.options) if self.several else 0)
+
+    def right_options(self) -> list[str]:
+        """The recorded values that ``correct`` names."""
+        named = self.correct if isinstance(self.correct, list) else [self.correct]
+        return [text_of(option) for option in named if option is not None]
+
+    def is_right(self, answer: str | Sequence[str] | None) -> bool:
+        """Whether an answer agrees with ``correct``."""
+        given = {answer} if isinstance(answer, str) else set(answer or ())
+        right = set(self.right_options())
+        if self.match == "any":
+            return bool(given & right)
+        return given >= right if self.match == "all" else given == right
 
     @classmethod
     def asking(cls, prompt: str, options: dict[str, str], correct: Level | None = None) -> Self:
@@ -274,11 +317,24 @@ _TYPES: dict[str, type[Params]] = {
 Item = Annotated[AnyItem, one_of("type", _TYPES, "likert")]
 
 
+def ticks_several(item: AnyItem | None) -> TypeGuard[Choice]:
+    """Whether an item is a choice of the kind "tick all that apply"."""
+    return isinstance(item, Choice) and item.several
+
+
 def _distinct_ids(items: list[AnyItem]) -> list[AnyItem]:
     ids = [item.id for item in items]
     for i, name in enumerate(ids):
         if name in ids[:i]:
             raise mistake(f"two items have the id `{name}`", "Give each its own.")
+    for item in filter(ticks_several, items):
+        taken = {f"{item.id}_rt_s", *item_columns([one for one in items if one is not item])}
+        if item.correct is not None:
+            taken.add(f"{item.id}_correct")
+        for option in item.options:
+            if (column := f"{item.id}_{option}") in taken:
+                message = f"the option `{option}` of `{item.id}` needs the column `{column}`"
+                raise mistake(f"{message}, which is taken", "Rename the option or the item.")
     return items
 
 
@@ -300,6 +356,16 @@ def ranking_values(name: str, ranking: Sequence[str] | None) -> dict[str, Any]:
     return {name: RANKED_ABOVE.join(ranking) if ranking else None, **ranks}
 
 
+def ticked_values(
+    name: str, ticked: Sequence[str] | None, offered: Iterable[str]
+) -> dict[str, Any]:
+    """The columns of one answer with ``several``: ``name`` holds all that were ticked, and
+    ``name_OPTION`` 1 or 0. With no answer they are all empty.
+    """
+    each = {f"{name}_{option}": int(option in ticked) if ticked else None for option in offered}
+    return {name: TICKED_BESIDE.join(ticked) if ticked else None, **each}
+
+
 def item_columns(items: Sequence[AnyItem]) -> dict[str, str]:
     """The columns that answers to these items fill, with their meanings."""
     columns = {}
@@ -310,4 +376,10 @@ def item_columns(items: Sequence[AnyItem]) -> dict[str, str]:
             columns[f"{item.id}_correct"] = f"1 where `{item.id}` was answered rightly, else 0."
         for option in item.options if isinstance(item, Rank) else ():
             columns[f"{item.id}_{option}"] = f"The rank of `{option}` in `{item.id}`; 1 is best."
+        if ticks_several(item):
+            columns[item.id] += " (All that were ticked, with semicolons between them.)"
+            for option, label in item.options.items():
+                columns[f"{item.id}_{option}"] = (
+                    f"1 where “{label}” was ticked, else 0: {item.prompt}"
+                )
     return columns

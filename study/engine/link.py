@@ -14,7 +14,7 @@ from pydantic import ValidationError
 
 from camstudy.core.errors import UserError
 from camstudy.core.progress import Warn
-from camstudy.study.engine.messages import INCOMING, VERSION, EngineHello
+from camstudy.study.engine.messages import DECLARED_KINDS, INCOMING, VERSION, EngineHello
 from camstudy.study.remote.messages import Message, Prompt, Refused, malformed
 from camstudy.study.session.stage import Voided
 
@@ -49,6 +49,9 @@ class EngineLink:
         self._socket: socket.socket | None = None
         self._buffer = b""
         self.welcome: Mapping[str, Any] = {}
+        self.needs: set[str] = set()
+        """The kinds of question that an engine must say that it shows."""
+        self._shows: list[str] = []
         self.on_hello: Callable[[EngineHello], None] = lambda hello: None
         self.on_frame: Callable[[Message], bool] = lambda message: False
         """Takes a message that belongs to a running presentation, and says whether it did."""
@@ -74,11 +77,17 @@ class EngineLink:
             except _Lost:
                 self._hang_up()
             else:
+                self._shows = hello.shows
                 self.on_hello(hello)
                 self.send({"type": "welcome", "version": VERSION, **self.welcome})
 
     def exchange(self, prompt: Prompt, check: Callable[[Message], None]) -> Message:
         """Send a prompt and return its reply. Losing the engine during a trial voids the trial."""
+        # A plug-in's task may ask what no protocol shows in advance.
+        self.needs |= DECLARED_KINDS & {prompt.get("kind")}
+        if self._socket and (refusal := self._lacking(self._shows)):
+            self.refuse(refusal)
+            self._hang_up()
         while True:
             self.connect()
             self.send(prompt)
@@ -110,7 +119,18 @@ class EngineLink:
             raise Refused("malformed", "the first message must be `hello`")
         if self._secret and not hmac.compare_digest(hello.secret.encode(), self._secret.encode()):
             raise Refused("secret", f"its `secret` is not the one in {SECRET_VARIABLE}")
+        if refusal := self._lacking(hello.shows):
+            raise refusal
         return hello
+
+    def _lacking(self, shows: list[str]) -> Refused | None:
+        if not (lacking := self.needs - set(shows)):
+            return None
+        return Refused(
+            "version",
+            f"the study asks a question of the kind `{min(lacking)}`, which is not in the `shows` "
+            "of this client's `hello`. Take the client from a new `camstudy new --engine`",
+        )
 
     def _reply_to(self, prompt: Prompt, check: Callable[[Message], None]) -> Message:
         playing = prompt["type"] == "play"

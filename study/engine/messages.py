@@ -5,6 +5,7 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, Field, TypeAdapter
 
 from camstudy.study.remote.messages import (
+    SEVERAL,
     AnswerMessage,
     Count,
     InputDevice,
@@ -19,6 +20,8 @@ from camstudy.study.remote.messages import (
 
 VERSION = 1
 """The version of the messages. Keys may be added to what camstudy sends without changing it."""
+DECLARED_KINDS = {SEVERAL}
+"""The kinds of question that only an engine whose `hello` names them is sent."""
 
 
 def _turns(quaternion: tuple[float, ...]) -> tuple[float, ...]:
@@ -41,6 +44,8 @@ class EngineHello(Strict):
     engine: str = Field(max_length=200)
     axes: Literal["godot", "unity", "unreal", "camstudy"]
     secret: str = Field("", max_length=200)
+    shows: list[Annotated[str, Field(max_length=40)]] = Field([], max_length=100)
+    """Those of ``DECLARED_KINDS`` that the engine can draw."""
     width_px: Count | None = None
     height_px: Count | None = None
     refresh_hz: float | None = Field(None, gt=0, le=2000)

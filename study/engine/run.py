@@ -7,11 +7,13 @@ from pathlib import Path
 
 from camstudy.core.progress import Warn
 from camstudy.participants.recorder import open_session
+from camstudy.protocols.items import ticks_several
 from camstudy.study.desktop.lsl import open_markers
 from camstudy.study.engine.axes import EngineAxes
 from camstudy.study.engine.link import SECRET_VARIABLE, EngineLink
 from camstudy.study.engine.messages import EngineHello
 from camstudy.study.engine.stage import EngineStage
+from camstudy.study.remote.messages import SEVERAL
 from camstudy.study.session.loop import record_sitting, run_session
 from camstudy.study.session.notes import passing_on_notes
 from camstudy.study.study import Study
@@ -50,6 +52,7 @@ def run_in_engine(
             record_sitting(recorder, {"stage": "engine", "clock": "engine", **display})
 
         link.on_hello = on_hello
+        link.needs = {SEVERAL} if _asks_several(study) else set()
         link.welcome = {
             "title": definition.title,
             "strings": definition.text.model_dump(),
@@ -68,3 +71,11 @@ def run_in_engine(
             outcome = "interrupt"
         link.send({"type": "end", "outcome": outcome, "text": stage.last_words})
         return outcome
+
+
+def _asks_several(study: Study) -> bool:
+    """Whether a questionnaire or a task's ``items`` has a choice with ``several``."""
+    items = [item for one in study.protocol.questionnaires.values() for item in one.items]
+    for trial in study.conditions():
+        items += getattr(study.task(trial).params, "items", ())
+    return any(map(ticks_several, items))

@@ -37,6 +37,7 @@ class EngineLog:
         self.rows: list[tuple[Any, ...]] = []
         self.events: list[dict[str, Any]] = []
         self.event_s: float | None = None
+        self.later_s: list[float] = []
         self.played: EnginePlayed | None = None
         self.onset_s = 0.0
         self.marked_s: float | None = None
@@ -80,6 +81,8 @@ class EngineLog:
         self.events += [{"t_s": message.t_s, "name": name} for name in message.events]
         if shown.marks and self.event_s is None:
             self.event_s = message.t_s
+        elif self.rows and shown.marks > self.rows[-1][-1]:
+            self.later_s.append(message.t_s)
         (dt_s, controls), self._step = self._step, None
         self.rows.append((*shown.row(), dt_s, message.t_s, *vars(controls).values(), shown.marks))
         self._flips_s.append(message.t_s)
@@ -185,7 +188,7 @@ class EngineStage(RemoteStage):
         times_s = [k.t_s for k in played.keys if k.name == key and k.t_s <= closed_s]
         if self.markers and (zero_s := self._logs[-1].marked_s) is not None:
             self.markers.pressed(key, [zero_s + t_s for t_s in sorted(times_s)])
-        return Presses(sorted(times_s), self._logs[-1].event_s, closed_s)
+        return Presses(sorted(times_s), self._logs[-1].event_s, closed_s, self._logs[-1].later_s)
 
     def _play(self, recipe: Recipe, label: str, hint: str, listen: object) -> EnginePlayed:
         assert self._part

@@ -17,12 +17,15 @@ from pydantic import (
     ValidationError,
 )
 
-from camstudy.protocols.items import AnyItem, Choice, Likert, Rank, Text
+from camstudy.protocols.items import AnyItem, Choice, Likert, Rank, Text, ticks_several
 
 Prompt = dict[str, Any]
 Seconds = Annotated[float, Field(ge=0, le=1e7)]
 Count = Annotated[int, Field(ge=0, le=1_000_000)]
 InputDevice = Literal["keyboard", "mouse", "touch", "joystick"]
+
+SEVERAL = "several"
+"""The `kind` of a choice with ``several``. It differs, so that nobody draws a plain choice."""
 
 _SHOWN_FIELDS = {"prompt", "required", "points", "lowest", "labels"}
 _SHOWN_FIELDS |= {"min", "max", "step", "whole", "max_length"}
@@ -88,18 +91,26 @@ def question(item: AnyItem, title: str = "", timed: bool = False) -> Prompt:
         shown["labels"] = item.point_labels()
     if isinstance(item, Choice | Rank):
         shown["options"] = list(item.options.values())
-    return {"type": "question", "kind": item.type, "title": title, "timed": timed, **shown}
+    kind = SEVERAL if ticks_several(item) else item.type
+    return {"type": "question", "kind": kind, "title": title, "timed": timed, **shown}
 
 
 def value_of(item: AnyItem, given: Any) -> Any:
     """Return the value to record for an answer, or raise ``Refused`` if nobody could give it."""
     if isinstance(item, Text) and isinstance(given, str):
         given = given.strip() or None
+    if ticks_several(item) and given == []:
+        given = None
     if given is None and not item.required:
         return None
     if isinstance(item, Rank):
         if isinstance(given, list) and sorted(given) == list(range(len(item.options))):
             return [list(item.options)[index] for index in given]
+    elif ticks_several(item):
+        if isinstance(given, list):
+            ticked = [option for index, option in enumerate(item.options) if index in given]
+            if len(ticked) == len(given):
+                return ticked
     elif isinstance(item, Choice):
         if isinstance(given, int) and 0 <= given < len(item.options):
             return list(item.options)[given]
@@ -108,7 +119,8 @@ def value_of(item: AnyItem, given: Any) -> Any:
             return given
     elif isinstance(given, int | float) and abs(given) < 1e15 and _on_scale(item, given):
         return int(given) if given == int(given) else given
-    raise Refused("invalid", f"this is not an answer to a question of the kind `{item.type}`")
+    kind = question(item)["kind"]
+    raise Refused("invalid", f"this is not an answer to a question of the kind `{kind}`")
 
 
 def _on_scale(item: AnyItem, number: float) -> bool:

@@ -7,11 +7,22 @@ from typing import Any
 
 from camstudy.participants.observers import Observer
 from camstudy.protocols.factors import text_of
-from camstudy.protocols.items import TIE, Choice, ChoiceOrTie, Likert, Number, Rank, Slider
+from camstudy.protocols.items import (
+    TIE,
+    Choice,
+    ChoiceOrTie,
+    Likert,
+    Number,
+    Rank,
+    Slider,
+    Text,
+    ticks_several,
+)
 from camstudy.stimuli.controls import IDLE, Control, Controls
 from camstudy.stimuli.pose import Lens
 from camstudy.stimuli.presentation import Presentation
 from camstudy.stimuli.stimulus import Pilot
+from camstudy.study.desktop.dialogs.numbers import unambiguous
 from camstudy.study.desktop.hardware import EventKind, Hardware, InputEvent
 from camstudy.study.desktop.stage import Asked, Performing, Watching
 from camstudy.study.desktop.ui.page import Overlay, Page
@@ -118,6 +129,11 @@ class SimulatedHardware(Hardware):
         value, delay_s = self.observer.answer(cue.situation, item := cue.item)
         if isinstance(item, ChoiceOrTie) and value == TIE:
             value = 0
+        elif ticks_several(item):
+            for option in value:
+                self.send(delay_s, "click", str(list(item.options).index(option)))
+                delay_s += KEY_GAP_S
+            value = ""
         elif isinstance(item, Choice):
             value = list(item.options).index(value) + 1
         elif isinstance(item, Rank):
@@ -127,10 +143,14 @@ class SimulatedHardware(Hardware):
             self.send(delay_s, "click", str(place))
             value, delay_s = "", delay_s + KEY_GAP_S
         typed = f"{value:f}".rstrip("0") if isinstance(value, float) else text_of(value)
+        if isinstance(item, Number):
+            typed = unambiguous(typed)
         for letter in typed:
             digit = letter.isdigit() and isinstance(item, Choice | Likert | Number | Rank)
             if digit:
                 self.send(delay_s, "key", letter)
             self.send(delay_s, "text", letter)
             delay_s += KEY_GAP_S
+        if isinstance(item, Text):
+            self.send(delay_s, "key", "tab")
         self.send(delay_s, "key", "enter")

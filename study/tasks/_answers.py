@@ -7,7 +7,14 @@ from pydantic import Field, model_validator
 
 from camstudy.core.params import Params, mistake
 from camstudy.protocols.factors import ColumnName, text_of
-from camstudy.protocols.items import AnyItem, Choice, Rank, ranking_values
+from camstudy.protocols.items import (
+    AnyItem,
+    Choice,
+    Rank,
+    ranking_values,
+    ticked_values,
+    ticks_several,
+)
 from camstudy.study.stage import Answer, Stage
 from camstudy.study.task import TrialResult
 
@@ -46,7 +53,7 @@ class ComparisonParams(Params):
 def score(item: AnyItem, value: Any) -> int | None:
     """Return 1 for a right answer, 0 for a wrong one, and None if the item has no right answer."""
     if isinstance(item, Choice) and item.correct is not None:
-        return int(value == text_of(item.correct))
+        return int(item.is_right(value))
     return None
 
 
@@ -84,6 +91,8 @@ def items_result(stage: Stage, answers: Iterable[tuple[AnyItem, Answer]]) -> Tri
         values = {item.id: answer.value}
         if isinstance(item, Rank):
             values = ranking_values(item.id, answer.value)
+        elif ticks_several(item):
+            values = ticked_values(item.id, answer.value, item.options)
         if not result:
             first = (values[item.id], *answer[1:], stage.early_presses())
             result = dict(zip(ITEMS_COLUMNS, first, strict=True))

@@ -160,8 +160,8 @@ class Layout:
         problem = self.set.column(page.problem, widgets.small, wide_px, WARNING, "centre")
         if asks:
             problem = problem._replace(height_px=max(problem.height_px, widgets.small.line_px))
-        button = widgets.button(page.button) if asks or page.button else MarkGroup()
-        entry = MarkGroup() if page.entry is None else widgets.entry(page.entry)
+        button = widgets.button(page.button, page.on_button) if asks or page.button else MarkGroup()
+        entry = MarkGroup() if page.entry is None else widgets.entry(page.entry, not page.on_button)
         rest_px = sum(b.height_px + em for b in (words, entry, problem, button) if b.height_px)
         room_px = self._room(page, em)[1] - rest_px
         options = widgets.options(page, room_px) if page.options else MarkGroup()
@@ -222,4 +222,6 @@ class Layout:
 def _unanswered(page: Page) -> Page:
     entry = None if page.entry is None else ""
     ranked = None if page.ranked is None else ()
-    return replace(page, selected=None, ranked=ranked, entry=entry, problem="", progress=None)
+    ticked = None if page.ticked is None else frozenset[int]()
+    page = replace(page, selected=None, ranked=ranked, ticked=ticked, entry=entry, on_button=False)
+    return replace(page, problem="", progress=None)

@@ -29,6 +29,8 @@ class Page:
     selected: int | None = None
     ranked: tuple[int, ...] | None = None
     """In a ranking: the options that have a place, best first. ``selected`` is then a cursor."""
+    ticked: frozenset[int] | None = None
+    """Where several options may be ticked: those that are. ``selected`` is then a cursor."""
     track: Track | None = None
     entry: str | None = None
     """What has been typed, on a page with a text box."""
@@ -36,6 +38,8 @@ class Page:
     """Why the entry was not accepted."""
     button: str = ""
     """The label of the button that confirms, for the mouse."""
+    on_button: bool = False
+    """Whether Tab has led from the text box to the button."""
     footer: str = ""
     """Which keys to press."""
     progress: float | None = None

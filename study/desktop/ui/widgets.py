@@ -128,13 +128,17 @@ class Widgets:
         )
         return together(*parts)._replace(height_px=height_px, targets=places)
 
-    def entry(self, text: str) -> MarkGroup:
-        """Lay out a text box that shows the last lines typed and a caret."""
+    def entry(self, text: str, focused: bool = True) -> MarkGroup:
+        """Lay out a text box that shows the last lines typed, and a caret if it has the focus."""
         width_px = min(self.width_px, 32 * self.em)
         inner_px = width_px - 3 * self.gap
-        text = " ".join(clean(text).splitlines())
+        text = clean(text)
         rtl = runs_right_to_left(text)
-        lines = self.set.lines(text, self.style, inner_px - self.gap)[-ENTRY_LINES:]
+        lines = [
+            line
+            for paragraph in text.split("\n")[-ENTRY_LINES:]
+            for line in self.set.lines(paragraph, self.style, inner_px - self.gap)
+        ][-ENTRY_LINES:]
         lines[-1] += " " * text.endswith(" ")
         marks, caret_px = [], 0
         for row, words in enumerate(lines):
@@ -144,20 +148,23 @@ class Widgets:
             marks.append(Mark(line, x_px, row * self.style.line_px, INK))
             caret_px = x_px - 3 * self.edge if rtl else length_px + self.edge
         caret = Panel(2 * self.edge, self.em * 6 // 5)
-        marks.append(Mark(caret, caret_px, marks[-1].y_px + self.em // 10, ACCENT))
+        if focused:
+            marks.append(Mark(caret, caret_px, marks[-1].y_px + self.em // 10, ACCENT))
         box = Panel(width_px, len(lines) * self.style.line_px + 2 * self.gap, self.em // 3)
         typed = MarkGroup(tuple(marks)).moved(3 * self.gap // 2, self.gap)
-        frame = filled(box._replace(edge_px=self.edge), ACCENT)
+        frame = filled(box._replace(edge_px=self.edge), ACCENT if focused else EDGE)
         return together(filled(box, CARD), frame, typed).moved((self.width_px - width_px) // 2, 0)
 
-    def button(self, label: str) -> MarkGroup:
+    def button(self, label: str, focused: bool = False) -> MarkGroup:
         """Lay out a button. With no label, reserve its space and draw nothing."""
         if not label:
             return MarkGroup(height_px=self.small.line_px + 2 * self.gap)
         inner_px = min(self._length_px(label, self.small) + 1, self.width_px - 3 * self.em)
-        words = self.set.column(label, self.small, inner_px, INK, "centre")
+        words = self.set.column(
+            label, self.small, inner_px, BACKGROUND if focused else INK, "centre"
+        )
         box = Panel(inner_px + 3 * self.em, words.height_px + 2 * self.gap, self.em)
-        face = self._face("button", box, chosen=False)
+        face = self._face("button", box, chosen=focused)
         block = together(face, words.moved(3 * self.em // 2, self.gap))
         return block.moved((self.width_px - box.width_px) // 2, 0)
 
@@ -220,10 +227,10 @@ class Widgets:
         return self._beside(lists, item_px)
 
     def _place_px(self, page: Page) -> int:
-        return 0 if page.ranked is None else self.style.line_px + self.gap
+        return 0 if page.ranked is None and page.ticked is None else self.style.line_px + self.gap
 
     def _item(self, page: Page, i: int, hint: str, key_px: int, item_px: int) -> MarkGroup:
-        """Lay out one option in a line: its key, its label and any place in a ranking."""
+        """Lay out one option in a line: its key, its label, and its place or its tick box."""
         rtl, pad = runs_right_to_left("".join(page.options)), self.em // 4
         place_px, beside_px = self._place_px(page), key_px + (3 if key_px else 2) * self.gap
         words_px = item_px - beside_px - place_px
@@ -239,7 +246,18 @@ class Widgets:
         if page.ranked and i in page.ranked:
             place = self.place(page.ranked.index(i) + 1)
             parts.append(place.moved(self.gap if rtl else item_px - place_px, pad))
+        if page.ticked is not None:
+            tick = self._tick_box(i in page.ticked, _ink(page, i))
+            y_px = (box.height_px - self.em) // 2
+            parts.append(tick.moved(self.gap if rtl else item_px - self.gap - self.em, y_px))
         return together(*parts)
+
+    def _tick_box(self, ticked: bool, colour: Colour) -> MarkGroup:
+        box = Panel(self.em, self.em, self.em // 5)
+        if not ticked:
+            return filled(box._replace(edge_px=self.edge), colour)
+        tick = self.set.column("✓", self.small._replace(bold=True), self.em, BACKGROUND, "centre")
+        return together(filled(box, WARNING), tick.moved(0, (self.em - tick.height_px) // 2))
 
     def _beside(self, blocks: list[MarkGroup], each_px: int) -> MarkGroup:
         step_px = each_px + self.gap

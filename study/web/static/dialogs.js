@@ -1,6 +1,7 @@
 // Pages to read and questions to answer. Each lasts until it is confirmed or its signal aborts.
 
 /** @import {Asked, Paragraph, Source, Value} from "./types.js" */
+/** @import {Answering} from "./widgets.js" */
 import { onPress } from "./input.js";
 import * as screen from "./screen.js";
 import { during, seconds, sleep } from "./waiting.js";
@@ -37,6 +38,32 @@ export async function read(signal, title, paragraphs, until_ms = 0) {
  *   input: Source}} Answer
  */
 
+/** Make a question's elements. @param {Asked} asked @param {Omit<Answering, "warn">} around */
+function build(asked, around) {
+  const problem = make("p", { class: "problem", dir: "auto", role: "alert" });
+  const warn = (/** @type {string} */ text) => (problem.textContent = text);
+  const widget = WIDGETS[asked.kind](asked, { ...around, warn });
+  const button = screen.continueButton();
+  const words = screen.words(asked.title, asked.paragraphs, true);
+  const keys = asked.required ? widget.keys : `${say("optional")} ${widget.keys}`;
+  return { widget, problem, button, keys, content: [words, widget.element, problem, button] };
+}
+
+/**
+ * Keep the room under the clips free for the question that will stand there, so that the pictures
+ * need not move when it comes. It replaces what is on the screen.
+ * @param {Asked | null} asked
+ */
+export function makeRoom(asked) {
+  document.body.classList.toggle("raised", asked !== null);
+  document.body.style.removeProperty("--needed");
+  if (!asked) return;
+  const idle = { counts: () => false, edited() {}, signal: AbortSignal.abort() };
+  const { content, keys } = build(asked, { ...idle, tiles: new Map() });
+  screen.show("strip", content, keys);
+  screen.fitStrip();
+}
+
 /**
  * Make a question. The function that it gives shows it, and again after a pause, as it was left.
  * @param {Asked} asked
@@ -45,26 +72,26 @@ export async function read(signal, title, paragraphs, until_ms = 0) {
  * @returns {(signal: AbortSignal) => Promise<Answer>}
  */
 export function question(asked, tiles, life) {
-  let [shown_ms, since_ms, first_ms, changes] = [Infinity, Infinity, Infinity, 0];
-  const problem = make("p", { class: "problem", dir: "auto", role: "alert" });
-  const widget = WIDGETS[asked.kind](asked, {
+  let [shown_ms, since_ms, first_ms] = [Infinity, Infinity, Infinity];
+  const { widget, problem, button, keys, content } = build(asked, {
     tiles: tiles ?? new Map(),
     signal: life,
     counts: (press) => press.t_ms >= since_ms,
-    edited(press, revised = false) {
+    edited(press) {
       first_ms = Math.min(first_ms, press.t_ms);
-      changes += Number(revised);
       problem.textContent = "";
     },
   });
-  const button = screen.continueButton();
-  const [title, paragraphs] = [asked.title, asked.paragraphs];
-  const content = [screen.words(title, paragraphs, true), widget.element, problem, button];
-  const keys = asked.required ? widget.keys : `${say("optional")} ${widget.keys}`;
+  function fit() {
+    widget.fit?.();
+    if (tiles) screen.fitStrip();
+  }
 
   return async (signal) => {
     since_ms = Infinity;
     screen.show(tiles ? "strip" : "page", content, keys);
+    fit();
+    addEventListener("resize", fit, { signal });
     since_ms = await screen.shown(signal);
     shown_ms = Math.min(shown_ms, since_ms);
     widget.focus?.focus();
@@ -75,7 +102,8 @@ export function question(asked, tiles, life) {
         const reading = press.name === "down" && screen.turnTo(widget.element);
         return reading || widget.press(press);
       });
-      screen.onConfirm(signal, button, since_ms, (press) => {
+      /** @param {import("./input.js").Press} press */
+      const confirm = (press) => {
         if (screen.turnTo(widget.element) || widget.press(press)) return;
         const [value, fault] = widget.read();
         problem.textContent = fault || (value === null && asked.required ? say("need_answer") : "");
@@ -84,10 +112,11 @@ export function question(asked, tiles, life) {
           value,
           rt_s: first_ms === Infinity ? null : seconds(Math.max(first_ms - shown_ms, 0)),
           confirm_s: seconds(press.t_ms - shown_ms),
-          changes,
+          changes: widget.changes(),
           input: press.source,
         });
-      });
+      };
+      screen.onConfirm(signal, button, since_ms, confirm, widget.types);
     });
   };
 }

@@ -2,11 +2,14 @@
 // Text from the protocol only ever becomes text nodes.
 
 /** @import {Page, Paragraph, Play, Question, Study} from "./types.js" */
+/** @import {Press} from "./input.js" */
 import { BREAK, input, onPress, pressOf } from "./input.js";
 import { during, presented } from "./waiting.js";
 
 /** Text up to this length, in at most three paragraphs, is centred. */
 const SHORT_LETTERS = 200;
+/** Unicode's blocks for Hebrew, Arabic and the other scripts that run from right to left. */
+const RIGHT_TO_LEFT = /[\u0590-\u08ff\ufb1d-\ufdff\ufe70-\ufeff\u{1e800}-\u{1efff}]/u;
 
 /** @param {string} selector */
 export const part = (selector) => /** @type {HTMLElement} */ (document.querySelector(selector));
@@ -19,6 +22,8 @@ let strings = {};
 let frozen = false;
 /** @type {string | null | undefined} The trial that the Break button belongs to. */
 let trial;
+/** The key that answers while the trial's clip plays. If it is Space, that asks for no break. */
+let answerKey = "";
 
 /** One of the study's strings, with its `${names}` filled in.
  * @param {string} name @param {Record<string, unknown>} values */
@@ -26,10 +31,11 @@ export function say(name, values = {}) {
   return strings[name].replace(/\$\{(\w+)\}|\$(\w+)/g, (all, a, b) => `${values[a ?? b] ?? all}`);
 }
 
-/** The line that says what to press, for the device in use. A finger needs none.
+/** The line that says what to press, for the device in use. A finger needs one only
+ * where it does more than tap an option.
  * @param {string} keys The start of the strings' names @param {string} joystick */
 export function keysFor(keys, joystick = `${keys}_joystick`) {
-  if (input.source === "touch") return "";
+  if (input.source === "touch") return `${keys}_touch` in strings ? say(`${keys}_touch`) : "";
   return say(input.source === "joystick" ? joystick : `${keys}_keys`);
 }
 
@@ -40,14 +46,30 @@ export function startScreen(study) {
   document.documentElement.lang = say("language");
   part("#stop").textContent = say("stop_button");
   progress.setAttribute("aria-label", say("progress"));
-  rest.textContent = say("break_title");
+  showBreak(false);
+  // A question may use Space for itself, so only the trial's keys tell, once it has been handled.
+  const spaced = () => input.log?.some(({ name }) => name === "space") && answerKey !== "space";
+  onPress(new AbortController().signal, ({ name }) => {
+    if (name === "space") setTimeout(() => spaced() && showBreak(true));
+  });
   // The focus stays where it is, so that the keys still answer the question.
   rest.addEventListener("mousedown", (event) => event.preventDefault());
   rest.addEventListener("click", (click) => {
     if (!input.log || rest.getAttribute("aria-pressed") === "true") return;
     input.log.push({ ...pressOf(click), name: BREAK });
-    rest.setAttribute("aria-pressed", "true");
+    showBreak(true);
   });
+}
+
+/** Show whether a break has been asked for. @param {boolean} asked */
+function showBreak(asked) {
+  rest.setAttribute("aria-pressed", String(asked));
+  rest.textContent = say(asked ? "break_asked" : "break_title");
+}
+
+/** The direction of a text's first letter. @param {string} text */
+export function directionOf(text) {
+  return RIGHT_TO_LEFT.test(/\p{L}/u.exec(text)?.[0] ?? "") ? "rtl" : "ltr";
 }
 
 /**
@@ -109,8 +131,10 @@ export function dress(prompt) {
   rest.hidden = !prompt?.trial || prompt.type === "page";
   if (trial !== prompt?.trial) {
     // A press between two trials counts for the second.
-    rest.setAttribute("aria-pressed", `${Boolean(input.log?.some(({ name }) => name === BREAK))}`);
+    showBreak(Boolean(input.log?.some(({ name }) => name === BREAK)));
+    answerKey = "";
   }
+  if (prompt?.type === "play") answerKey = prompt.listen?.key ?? "";
   trial = prompt?.trial;
 }
 
@@ -127,10 +151,22 @@ export function show(view, content = [], footer = "") {
   main.replaceChildren(make("div", { class: "sheet" }, ...content));
   main.scrollTop = 0;
   hint(footer);
-  // A screen reader reads what has the focus, and the arrow keys scroll it.
+  focusWords();
+}
+
+/** Give the text the focus. A screen reader reads what has it, and the arrow keys scroll it. */
+export function focusWords() {
   const text = main.querySelector("#words");
   if (text instanceof HTMLElement) text.tabIndex = -1;
   (text instanceof HTMLElement ? text : main).focus({ preventScroll: true });
+}
+
+/** Make the strip under the clips as high as its question. It never shrinks within a trial. */
+export function fitStrip() {
+  const needed_px = part("main > .sheet").offsetHeight + part("footer").offsetHeight + 1;
+  const { style } = document.body;
+  const before_px = parseFloat(style.getPropertyValue("--needed")) || 0;
+  style.setProperty("--needed", `${Math.max(needed_px, before_px)}px`);
 }
 
 /** Take away what has been answered.
@@ -153,18 +189,21 @@ export async function shown(signal) {
 }
 
 export function continueButton() {
-  return make("button", { type: "button", class: "go", dir: "auto" }, say("button"));
+  // Without a tabindex, Safari's Tab passes a button by.
+  return make("button", { type: "button", class: "go", dir: "auto", tabindex: "0" }, say("button"));
 }
 
 /**
  * Call `confirm` at Enter, the trigger or a click on the button, made after `since_ms`.
  * @param {AbortSignal} signal @param {HTMLElement} button @param {number} since_ms
- * @param {(press: import("./input.js").Press) => void} confirm
+ * @param {(press: Press) => void} confirm
+ * @param {(enter: Press) => boolean} types Whether an Enter is left to a text box.
  */
-export function onConfirm(signal, button, since_ms, confirm) {
+export function onConfirm(signal, button, since_ms, confirm, types = () => false) {
   onPress(signal, (press) => {
-    if (press.name === "enter" && press.t_ms >= since_ms) confirm(press);
-    return press.name === "enter";
+    if (press.name !== "enter" || types(press)) return false;
+    if (press.t_ms >= since_ms) confirm(press);
+    return true;
   });
   /** @param {MouseEvent} click The second half of a double click was meant for the page before. */
   const clicked = (click) => {

@@ -1,5 +1,6 @@
 // Sits a whole session through the C# client, riding camstudy's camera in Unity's axes.
 using System;
+using System.Collections.Generic;
 using Camstudy;
 
 static class Sitter
@@ -7,12 +8,13 @@ static class Sitter
     static void Main(string[] arguments)
     {
         System.Threading.Thread.CurrentThread.CurrentCulture = new System.Globalization.CultureInfo("de-DE");
-        using (var link = new Client("127.0.0.1", int.Parse(arguments[0]), "Mono", "unity"))
+        using (var link = new Client("127.0.0.1", int.Parse(arguments[0]), "Mono", "unity", "several"))
         {
             for (Json prompt; (prompt = link.Poll(60000000)).Text("type") != "end";)
             {
                 if (prompt.Text("type") == "page") link.Next();
                 else if (prompt.Text("kind") == "text") link.Answer(prompt.Text("prompt"), 0.5, 1.5);
+                else if (prompt.Text("kind") == "several") link.Answer(new List<int> { 2, 0 }, 0.5, 1.5);
                 else if (prompt.Text("type") == "question") link.Answer(prompt.Flag("consent") ? 0 : 4, 0.5, 1.5);
                 else Play(link, prompt);
             }

@@ -1,6 +1,7 @@
 """Sessions in a scripted engine, in the compiled C# client, and in real Godot."""
 
 import io
+import json
 import math
 import os
 import shutil
@@ -35,6 +36,8 @@ OWN_CAMERA = """
 OUR_RIG = """
 - {part: p, task: explore, scene: external, camera: {kind: rig, mount: gait}, until: {time_s: 2}}
 """
+PLAYS = "{id: plays, type: choice, several: true, prompt: P, options: [PC, Console, Headset]}"
+TICKING = f"  - {{questionnaire: own, title: You, items: [{PLAYS}]}}\n"
 
 
 @pytest.mark.parametrize(
@@ -122,6 +125,35 @@ def test_a_silent_engine_voids_the_trial(monkeypatch):
         assert "silent" in said[0]
 
 
+@pytest.mark.parametrize(
+    "flow", [TICKING, OUR_RIG.replace("2}}", f"2}}, ask: {{items: [{PLAYS}]}}}}")]
+)
+def test_an_engine_that_cannot_show_several_is_turned_away_at_once(tmp_path, flow):
+    path = write_protocol(tmp_path, flow if "part" in flow else flow.lstrip() + OUR_RIG)
+    with closing(EngineRun(path, tmp_path / "data")) as run:
+        with closing(ScriptedEngine(run.port)) as old:
+            assert old.welcome["error"] == "version" and "`several`" in old.welcome["text"]
+        assert run.events("sitting") == []
+        with closing(ScriptedEngine(run.port, shows=["several"])) as engine:
+            assert engine.welcome["type"] == "welcome"
+
+
+def test_several_is_never_sent_to_such_an_engine_though_nothing_foretold_it():
+    hello = b'{"type": "hello", "version": 1, "engine": "", "axes": "unity"%s}\n'
+    answer = b'{"type": "answer", "id": "q", "value": %s, "confirm_s": 1}\n'
+    with closing(link.EngineLink("127.0.0.1", 0, "", print)) as ours:
+        address = "127.0.0.1", ours.port
+        with link.socket.create_connection(address) as old:
+            old.sendall(hello % b"")
+            ours.connect()
+            with link.socket.create_connection(address) as new:
+                new.sendall(hello % b', "shows": ["several"]' + answer % b"[1]")
+                asked = {"type": "question", "kind": "several", "id": "q", "trial": None}
+                assert ours.exchange(asked, print).value == [1]
+            with old.makefile() as lines:
+                assert [json.loads(line)["type"] for line in lines] == ["welcome", "error"]
+
+
 def test_an_address_beyond_loopback_needs_a_secret(monkeypatch):
     monkeypatch.setattr(link.socket, "create_server", lambda *_: pytest.fail("it listened"))
     with pytest.raises(camstudy.UserError, match="needs a secret"):
@@ -173,7 +205,9 @@ def test_a_session_is_sat_from_the_compiled_csharp_client(tmp_path, cli):
         pytest.skip("needs Linux, with Mono")
     path, data = new_study(cli, tmp_path / "study", "unity", 1), tmp_path / "data"
     typed = '  - {questionnaire: q, items: [{id: t, type: text, prompt: "é \\"😀\\" \\\\ {,}"}]}\n'
-    path.write_text(path.read_text("utf-8").replace("analysis:", f"{typed}analysis:"), "utf-8")
+    path.write_text(
+        path.read_text("utf-8").replace("analysis:", f"{typed}{TICKING}analysis:"), "utf-8"
+    )
     sources = [path.parent / "Assets/Camstudy" / name for name in ("Client.cs", "Json.cs")]
     program = tmp_path / "sitter.exe"
     sitter = Path(__file__).with_name("Sitter.cs")
@@ -184,6 +218,7 @@ def test_a_session_is_sat_from_the_compiled_csharp_client(tmp_path, cli):
     trials = camstudy.open_data(data).trials
     assert list(trials.natural) == [4] * 4 and list(trials.time_s) == list(trials.fog)
     assert run.events("answer")[0]["value"] == 'é "😀" \\ {,}'
+    assert run.events("answer")[1]["value"] == ["PC", "Headset"]
 
 
 def test_a_counterbalanced_study_in_godot_survives_a_kill_and_follows_the_trace(tmp_path, cli):
@@ -193,7 +228,7 @@ def test_a_counterbalanced_study_in_godot_survives_a_kill_and_follows_the_trace(
     # Passive, so that `trace` makes the same walk. Everything else is done with real keys.
     text = path.read_text("utf-8").replace("drive: free, ", "")
     wide = "  - {questionnaire: q, items: [{id: sick, prompt: Sick, lowest: 0, points: 21}]}\n"
-    path.write_text(text.replace("  - instructions:", f"{wide}  - instructions:"), "utf-8")
+    path.write_text(text.replace("  - instructions:", f"{wide}{TICKING}  - instructions:"), "utf-8")
     started = []
 
     def start_godot():
@@ -226,7 +261,10 @@ def test_a_counterbalanced_study_in_godot_survives_a_kill_and_follows_the_trace(
             until(lambda: shows_a_title() is True, "the consent page")
             desktop.keys("1", "Return")
             until(lambda: shows_a_title() is False, "the scale")
-            desktop.keys("1", "5", "Return")
+            desktop.keys("1", "BackSpace", "1", "5", "Return")
+            until(lambda: run.events("answer"), "the rating")
+            until(lambda: shows_a_title() is True, "the tick boxes")
+            desktop.keys("3", "2", "1", "2", "Return")
             press_until("trial", 1, "2", "Return")
             until(lambda: len(run.events("trial_started")) == 2, "the second trial")
             time.sleep(0.8)
@@ -240,7 +278,7 @@ def test_a_counterbalanced_study_in_godot_survives_a_kill_and_follows_the_trace(
                 godot.kill()
                 godot.wait()
     assert [event["reason"] for event in run.events("void")] == ["engine_lost"]
-    assert run.events("answer")[0]["value"] == 15
+    assert [one["value"] for one in run.events("answer")] == [15, ["PC", "Headset"]]
     records = camstudy.open_data(data)
     trials = records.trials
     assert list(trials.natural) == [2, 5, 5, 5] and sorted(trials.trial) == [1, 2, 3, 4]

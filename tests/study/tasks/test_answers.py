@@ -63,8 +63,8 @@ def test_one_enter_never_confirms_two_screens(tmp_path):
             ["1", *typed("1."), "5", "enter", *typed("\b\b"), "enter"],
             1,
         ),
-        ("type: text", [*typed("=1+é x\b"), "space", "enter"], "=1+é"),
-        ("type: text, max_length: 2", [*typed("abc"), "enter"], "ab"),
+        ("type: text", [*typed("=1+é x\b"), "space", "tab", "enter"], "=1+é"),
+        ("type: text, max_length: 2", [*typed("abc"), "tab", "enter"], "ab"),
     ],
 )
 def test_items(tmp_path, item, presses, value):
@@ -76,7 +76,7 @@ def test_typed_text_is_in_no_key_log(tmp_path):
         PART.replace("identify", "rate").split("  ask")[0]
         + "  ask: {items: [{id: t, type: text, prompt: T}]}\n"
     )
-    answers = {1: [(0.1, "q"), (0.1, "q", "text"), (0.2, "space"), (0.3, "enter")]}
+    answers = {1: [(0.1, "q"), (0.1, "q", "text"), (0.2, "space"), (0.3, "tab"), (0.4, "enter")]}
     sat = sitting(write_protocol(tmp_path, flow), answers=answers)
     assert sat.of("trial")[0]["result"]["t"] == "q"
     assert sat.of("trial")[0]["keys"] == [] and not sat.of("rest")
@@ -180,6 +180,7 @@ def test_the_stop_key_asks_first_in_a_text_box(tmp_path):
         def expect(self, cue):
             super().expect(cue)
             if self.page.options:
+                self.send(4, "key", "tab")
                 self.send(5, "key", "enter")
 
     flow = "- {questionnaire: q, items: [{id: a, prompt: A, type: text}]}\n"

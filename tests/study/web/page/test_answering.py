@@ -7,35 +7,11 @@ import pytest
 from playwright.sync_api import expect
 
 from support.browser import DESKTOP, PHONE, firefox, tab
+from support.game_pad import GAME_PAD
 from support.videos import write_counter
 from support.web import Server
 
 ANSWERS = [30, "yearly", 5, 2, -3, 7.5, ["games", "books", "films"], "<i>Fun</i>"]
-GAME_PAD = """
-const pad = {index: 0, connected: true, mapping: "standard", axes: [0, 0], buttons: []};
-pad.buttons = Array.from({length: 16}, () => ({pressed: false}));
-let polled = () => {};
-navigator.getGamepads = () => (setTimeout(polled), [pad]);
-const poll = () => new Promise((resolve) => (polled = resolve));
-const PUSHES = {left: [-1, 0], right: [1, 0], up: [0, -1], down: [0, 1]};
-window.use = async (moves) => {
-  for (const move of moves) {
-    await poll();
-    if (PUSHES[move]) pad.axes = PUSHES[move];
-    else pad.buttons[move].pressed = true;
-    await poll();
-    await poll();
-    pad.axes = [0, 0];
-    pad.buttons.forEach((button) => (button.pressed = false));
-    await poll();
-  }
-};
-window.plug = (connected) => {
-  pad.connected = connected;
-  if (connected) dispatchEvent(Object.assign(new Event("gamepadconnected"), {gamepad: pad}));
-};
-"""
-"""Stands in for the Gamepad API: a headless browser has no game pad."""
 
 
 @pytest.fixture(scope="module")
@@ -85,7 +61,7 @@ def sit_by_keys(person):
     person.press("1", "Backspace", "2", "Enter")
     assert "a place" in person.page.locator("[role=alert]").inner_text()
     person.press("3", "1", "Enter")
-    person.press(*"<i>Fun</i>", "Enter")
+    person.press(*"<i>Fun</i>", "Tab", "Enter")
     person.go("smoother")
     person.press("1", "0", "Enter")
     person.press("2", "Space", "Enter")

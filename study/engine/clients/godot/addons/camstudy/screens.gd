@@ -9,11 +9,13 @@ const QUIET = Color("a5aebd")
 const ACCENT = Color("7db9ff")
 const FONT_PX = 22
 const SMALLEST_PX = 11
-const NEXT_DIGIT_S = 2.0
+const MOST_NUMBERED = 9
+const NEXT_DIGIT_S = 1.5
 
 var strings = {}
 var prompt = null
 var picks = []
+var cursor = -1
 var shown_us = 0
 var first_s = null
 var changes = 0
@@ -27,10 +29,13 @@ var digit_s = 0.0
 var device = "keyboard"
 var font = DynamicFont.new()
 var settled = 0
+# A comma or point that may mark thousands or decimals.
+var two_ways = RegEx.new()
 
 
 func _ready():
 	set_anchors_and_margins_preset(PRESET_WIDE)
+	two_ways.compile("^-?[1-9][0-9]{0,2}[.,][0-9]{3}$")
 	font.font_data = load("res://addons/camstudy/DejaVuSans.ttf")
 	font.size = FONT_PX
 	font.use_filter = true
@@ -83,9 +88,11 @@ func ask(new_prompt):
 	_label(p.get("text", p.get("prompt")), INK)
 	var kind = p.get("kind", "page")
 	var help = strings.continue_keys
-	if kind in ["choice", "rank", "likert"]:
+	if kind in ["choice", "several", "rank", "likert"]:
 		_options(p)
 		help = strings.rank_keys if kind == "rank" else strings.choose_keys
+		if kind == "several":
+			help = strings.several + " " + strings.several_keys
 	elif kind != "page":
 		if kind == "slider":
 			_slider(p)
@@ -106,11 +113,13 @@ func ask(new_prompt):
 	column.add_child(go_on)
 	_label(help, QUIET)
 	picks = []
+	cursor = -1
 	digits = ""
 	first_s = null
 	changes = 0
 	shown_us = OS.get_ticks_usec()
 	prompt = p
+	_draw_picks()
 
 
 # Shows the question again after camstudy has refused its answer.
@@ -144,7 +153,9 @@ func _options(p):
 		button.focus_mode = FOCUS_NONE
 		button.size_flags_horizontal = SIZE_EXPAND_FILL
 		button.set_meta("text", str(i + p.get("lowest", 1)) if scale else "%d  %s" % [i + 1, labels[i]])
-		button.connect("pressed", self, "_pick", [i])
+		if p.kind == "several" and labels.size() > MOST_NUMBERED:
+			button.set_meta("text", labels[i])
+		button.connect("pressed", self, "_click", [i])
 		box.add_child(button)
 		buttons.append(button)
 		# A button's own text never wraps.
@@ -196,6 +207,8 @@ func _drag(event):
 
 func _slide(to):
 	entry.text = str(prompt.min + stepify(clamp(to, prompt.min, prompt.max) - prompt.min, prompt.step))
+	if two_ways.search(entry.text):
+		entry.text += "0"
 	entry.select_all()
 	_typed()
 
@@ -221,11 +234,31 @@ func _touched():
 		first_s = _elapsed_s()
 
 
+# A second click takes an optional answer back.
+func _click(index):
+	digits = ""
+	if prompt and picks == [index] and not prompt.required:
+		_unpick()
+	else:
+		_pick(index)
+
+
+func _unpick():
+	digits = ""
+	changes += int(picks != [])
+	picks.pop_back()
+	_draw_picks()
+
+
+func _picks_many():
+	return prompt.kind in ["rank", "several"]
+
+
 func _pick(index):
 	if prompt == null or index < 0 or index >= buttons.size():
 		return
 	_touched()
-	if prompt.kind != "rank":
+	if not _picks_many():
 		changes += int(picks != [] and picks != [index])
 		picks = [index]
 	elif index in picks:
@@ -233,19 +266,34 @@ func _pick(index):
 		changes += 1
 	else:
 		picks.append(index)
+	_draw_picks()
+
+
+func _draw_picks():
 	for i in buttons.size():
 		var place = "  (%d)" % (picks.find(i) + 1) if prompt.kind == "rank" and i in picks else ""
+		if prompt.kind == "several":
+			place = ("  ☑" if i in picks else "  ☐") + (" ◀" if i == cursor else "")
 		buttons[i].pressed = i in picks
 		buttons[i].get_child(0).text = buttons[i].get_meta("text") + place
 		buttons[i].get_child(0).add_color_override("font_color", ACCENT if i in picks else INK)
 
 
-# Two digits make one number, where there is such an option. A ranking takes digits one by one.
+# Two digits make one number, where there is such an option. A list takes digits one by one.
 func _digit(digit):
 	var lowest = int(prompt.get("lowest", 1))
+	if _picks_many():
+		_pick(digit - 1 if buttons.size() <= MOST_NUMBERED else -1)
+		return
+	if digits.begins_with("-") and (digits == "-" or int(digits + str(digit)) >= lowest):
+		digits += str(digit)
+		changes -= int(digits.length() > 2)
+		_pick(int(digits) - lowest)
+		return
+	digits = "" if digits.begins_with("-") else digits
 	digits = (digits if _elapsed_s() - digit_s < NEXT_DIGIT_S else "") + str(digit)
 	digit_s = _elapsed_s()
-	if int(digits) >= lowest + buttons.size() or digits.begins_with("0") or prompt.kind == "rank":
+	if int(digits) >= lowest + buttons.size() or digits.begins_with("0"):
 		digits = str(digit)
 	changes -= int(digits.length() > 1 and picks != [])
 	_pick(int(digits) - lowest)
@@ -259,10 +307,14 @@ func _input(event):
 	var digit = code - (KEY_KP_0 if code >= KEY_KP_0 else KEY_0)
 	if code in [KEY_ENTER, KEY_KP_ENTER] or (code == 0 and event.is_action("ui_accept")):
 		_confirm()
+	elif buttons and code and event.unicode == ord("-") and prompt.get("lowest", 1) < 0:
+		digits = "-"
 	elif buttons and digit >= 0 and digit <= 9:
 		_digit(digit)
-	elif buttons and code == KEY_BACKSPACE and picks and prompt.kind == "rank":
-		_pick(picks.back())
+	elif buttons and code == KEY_BACKSPACE:
+		_unpick()
+	elif prompt.get("kind") == "several" and event.is_action("ui_select"):
+		_pick(cursor)
 	elif (line or (buttons and prompt.kind != "rank")) and _elapsed_s() > 0.4:
 		var move = int(event.is_action("ui_right") or event.is_action("ui_down"))
 		move -= int(event.is_action("ui_left") or event.is_action("ui_up"))
@@ -273,6 +325,9 @@ func _input(event):
 			var by = move * prompt.step * (-10 if upright else 1)
 			_slide(value + by if value is float else (prompt.min + prompt.max) / 2)
 			get_tree().set_input_as_handled()
+		elif move and prompt.kind == "several":
+			cursor = 0 if cursor < 0 else posmod(cursor + move, buttons.size())
+			_draw_picks()
 		elif move:
 			_pick(picks[0] + move if picks else (buttons.size() - int(move < 0)) / 2)
 
@@ -307,6 +362,10 @@ func _fault(value):
 	if prompt.kind == "rank" and value.size() < buttons.size():
 		return strings.need_ranks
 	if prompt.kind in ["number", "slider"]:
+		if two_ways.search(entry.text.strip_edges()):
+			var typed = entry.text.strip_edges()
+			var text = strings.need_plain.replace("${decimal}", typed + "0")
+			return text.replace("${whole}", typed.replace(",", "").replace(".", ""))
 		if not value is float:
 			return strings.need_number
 		if prompt.min != null and value < prompt.min:
@@ -326,6 +385,6 @@ func _value():
 		return entry.text if entry.text.strip_edges() != "" else null
 	if not picks:
 		return null
-	if prompt.kind == "rank":
+	if _picks_many():
 		return picks
 	return picks[0] + (int(prompt.get("lowest", 1)) if prompt.kind == "likert" else 0)

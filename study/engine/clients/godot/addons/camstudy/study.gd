@@ -66,7 +66,7 @@ func void_trial(reason):
 
 
 func _process(delta):
-	var hello = {"type": "hello", "version": VERSION, "axes": "godot"}
+	var hello = {"type": "hello", "version": VERSION, "axes": "godot", "shows": ["several"]}
 	hello.engine = "Godot " + Engine.get_version_info().string
 	hello.secret = OS.get_environment("CAMSTUDY_ENGINE_SECRET")
 	hello.width_px = int(OS.window_size.x)
@@ -235,8 +235,8 @@ func _input(event):
 	if not event is InputEventKey:
 		return
 	var name = OS.get_scancode_string(event.scancode).to_lower().replace("kp ", "").replace(" ", "")
-	# In typed text, End moves the caret.
-	if name == welcome.stop_key and not (name == "end" and screens.entry and screens.entry.text):
+	# In a box to type in, End moves the caret.
+	if name == welcome.stop_key and not (name == "end" and screens.entry):
 		_stop_motion()
 		link.send({"type": "stop", "id": prompt.id, "reason": "stop_key"})
 	elif phase in [Phase.PLAYING, Phase.LISTENING]:

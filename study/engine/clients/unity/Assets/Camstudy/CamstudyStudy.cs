@@ -3,6 +3,7 @@ using System.Collections.Generic;
 using System.Globalization;
 using System.IO;
 using System.Net.Sockets;
+using System.Text.RegularExpressions;
 using Camstudy;
 using UnityEngine;
 
@@ -16,6 +17,8 @@ public class CamstudyStudy : MonoBehaviour
     [Tooltip("What a look-at camera of the protocol aims at.")] public Transform target;
     [Tooltip("Turn this off to draw pages and questions yourself, as in a headset.")]
     public bool drawScreens = true;
+    [Tooltip("Turn this on if your own screens draw questions of the kind `several`.")]
+    public bool showsSeveral;
 
     /// <summary>A page, a question or the end. Reply through Link.</summary>
     public event Action<Json> Prompted;
@@ -73,12 +76,14 @@ public class CamstudyStudy : MonoBehaviour
         try
         {
             if (Link == null && Time.realtimeSinceStartupAsDouble < retryS) return;
-            Link = Link ?? new Client(host, port, "Unity " + Application.unityVersion, "unity");
+            Link = Link ?? new Client(host, port, "Unity " + Application.unityVersion, "unity",
+                drawScreens || showsSeveral ? new[] { "several" } : new string[0]);
             Json next = Link.Poll();
             if (next != null) Open(next);
             if (prompt == null) return;
             string stopKey = Link.Welcome.Text("stop_key");
-            bool plays = prompt.Text("type") == "play", movesCaret = stopKey == "end" && entry != "";
+            bool plays = prompt.Text("type") == "play", movesCaret = stopKey == "end" && prompt.List("options") == null
+                && prompt.Text("type") == "question" && prompt.Text("kind") != "likert";
             if (Input.GetKeyDown(stopKey) && !movesCaret) { Link.Stop("stop_key"); prompt = null; }
             else if (plays && Input.GetKeyDown("escape")) Void("escape");
             else if (plays && Clock >= 0) Play();
@@ -223,13 +228,21 @@ public class CamstudyStudy : MonoBehaviour
         GUILayout.Label(prompt.Text(isPage ? "text" : "prompt"));
         List<object> labels = kind == "likert" ? prompt.List("labels") : prompt.List("options");
         int lowest = kind == "likert" ? (int)(prompt.Number("lowest") ?? 1) : 0;
+        bool many = kind == "rank" || kind == "several";
+        if (kind == "several") GUILayout.Label(Link.Welcome.Object("strings").Text("several"));
         for (int i = 0; labels != null && i < labels.Count; i++)
         {
             string mark = !picks.Contains(i) ? "" : kind == "rank" ? $"({picks.IndexOf(i) + 1}) " : "> ";
+            if (kind == "several") mark = picks.Contains(i) ? "[x] " : "[  ] ";
             if (!GUILayout.Button(mark + (kind == "likert" ? $"{lowest + i} " : "") + labels[i])) continue;
-            if (kind == "rank" ? picks.Contains(i) : picks.Count > 0 && picks[0] != i) changes++;
-            if (kind != "rank") picks.Clear();
-            if (!picks.Remove(i)) picks.Add(i);
+            // A second click takes a pick back, unless it is the one answer that is required.
+            if (picks.Contains(i))
+            {
+                if (many || !prompt.Flag("required")) { picks.Remove(i); changes++; }
+                continue;
+            }
+            if (!many && picks.Count > 0) { picks.Clear(); changes++; }
+            picks.Add(i);
         }
         if (kind == "slider")
             GUILayout.Label($"{prompt.Number("min")} - {prompt.Number("max")}   " + string.Join(" ... ", prompt.List("labels")));
@@ -237,7 +250,7 @@ public class CamstudyStudy : MonoBehaviour
         if (firstS == null && (picks.Count > 0 || entry != "")) firstS = Clock;
         if (!GUILayout.Button(Link.Welcome.Object("strings").Text("button"))) return;
         object value = entry == "" ? null : entry;
-        if (picks.Count > 0) value = kind == "rank" ? (object)picks : picks[0] + lowest;
+        if (picks.Count > 0) value = many ? (object)picks : picks[0] + lowest;
         else if (kind != "text" && double.TryParse(entry.Replace(',', '.'), NumberStyles.Float,
                      CultureInfo.InvariantCulture, out double number)) value = number;
         if ((notice = Fault(value)) != "") return;
@@ -257,6 +270,10 @@ public class CamstudyStudy : MonoBehaviour
         if (value == null) return prompt.Flag("required") ? strings.Text("need_answer") : "";
         if (kind == "rank" && picks.Count < prompt.List("options").Count) return strings.Text("need_ranks");
         if (kind != "number" && kind != "slider") return "";
+        string typed = entry.Trim();
+        if (Regex.IsMatch(typed, "^-?[1-9][0-9]{0,2}[.,][0-9]{3}$"))
+            return strings.Text("need_plain").Replace("${whole}", Regex.Replace(typed, "[.,]", ""))
+                .Replace("${decimal}", typed + "0");
         double? number = value as double?, min = prompt.Number("min"), max = prompt.Number("max");
         if (number == null) return strings.Text("need_number");
         if (number < min) return strings.Text("too_low").Replace("${min}", min.ToString());

@@ -29,12 +29,13 @@ namespace Camstudy
         public Json Prompt { get; private set; }
 
         /// <param name="axes">"unity", "godot", "unreal" or "camstudy".</param>
-        public Client(string host, int port, string engine, string axes)
+        /// <param name="shows">"several", if your screens can draw that kind of question.</param>
+        public Client(string host, int port, string engine, string axes, params string[] shows)
         {
             connection = new TcpClient(host, port) { NoDelay = true };
             string secret = Environment.GetEnvironmentVariable("CAMSTUDY_ENGINE_SECRET") ?? "";
             Send(new Json { { "type", "hello" }, { "version", Version }, { "engine", engine },
-                            { "axes", axes }, { "secret", secret } });
+                            { "axes", axes }, { "secret", secret }, { "shows", shows } });
             Welcome = Expect();
         }
 

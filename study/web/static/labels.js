@@ -1,0 +1,30 @@
+// Keeps the labels of a scale or a slider whole, apart and on the screen.
+
+const GAP_PX = 8;
+
+/** Move labels in from the edges, and put one that would touch an earlier one under it.
+ * @param {HTMLElement[]} labels From left to right. @param {HTMLElement} within */
+export function spread(labels, within) {
+  for (const label of labels) label.style.translate = label.style.marginTop = "";
+  const edges = within.getBoundingClientRect();
+  /** @type {DOMRect[]} */
+  const placed = [];
+  for (const label of labels.filter((one) => one.textContent)) {
+    let box = label.getBoundingClientRect();
+    const shift = Math.max(edges.left - box.left, 0) + Math.min(edges.right - box.right, 0);
+    label.style.translate = `${shift}px`;
+    const { top } = (box = label.getBoundingClientRect());
+    for (const other of [...placed].sort((a, b) => a.top - b.top)) {
+      const beside = other.right + GAP_PX <= box.left;
+      if (beside || other.bottom <= box.top || box.bottom <= other.top) continue;
+      label.style.marginTop = `${other.bottom - top + GAP_PX / 2}px`;
+      box = label.getBoundingClientRect();
+    }
+    placed.push(box);
+  }
+}
+
+/** Whether a word of any label is wider than the label's room. @param {HTMLElement[]} labels */
+export function overflows(labels) {
+  return labels.some((label) => label.scrollWidth > label.clientWidth);
+}
