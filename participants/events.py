@@ -179,7 +179,7 @@ class TrialShownEvent(EventType, name="trial_shown"):
 class TrialEvent(EventType, name="trial"):
     """An attempt ended and counts."""
 
-    kept = (*_SHOWN, "task", "practice", "order", "exposure", "resumed")
+    kept = (*_SHOWN, "task", "practice", "order", "exposure", "resumptions")
     anonymised = {"result": _without_typed_columns, "keys": _without_typing}
     needs = ("part", "result")
 
