@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from camstudy.analysis.canvas import COLOURS, LIMIT_PANELS, panels, wrapped
-from camstudy.analysis.censoring import cut_short
+from camstudy.analysis.censoring import cut_short, is_time
 from camstudy.analysis.data import Data
 from camstudy.analysis.display import (
     degrees,
@@ -104,18 +104,25 @@ def _method(data: Data, cut: Mapping[str, Flags], tested: bool) -> str:
     )
     if not tested:
         return f"{text}."
+    also = "" if all(map(is_time, cut)) else ", or where only the censoring made a count differ"
     return (
         f"{text}, and ran the tests on participants' log-rank scores. We drew no conclusion where "
         "the condition with the lower scores was also cut short significantly more often "
-        "(one-sided, uncorrected)."
+        f"(one-sided, uncorrected){also}."
     )
+
+
+def _bounds(data: Data, value: str, cut: Flags) -> Floats:
+    """What each value is, or is known to exceed. A count that was cut short need not have grown."""
+    values = data.numbers(value)
+    return values if is_time(value) else np.where(cut, np.nextafter(values, -np.inf), values)
 
 
 def _scored(analysis: Any, data: Data, cut: Mapping[str, Flags]) -> Data:
     """Replace the values by their log-rank scores among the rows that are compared."""
     groups = data.cells(analysis.params.by)[1]
     for columns in [[value] for value in cut] if analysis.factors else [list(cut)]:
-        values = np.stack([data.numbers(value) for value in columns], axis=1)
+        values = np.stack([_bounds(data, value, cut[value]) for value in columns], axis=1)
         flags = np.stack([cut[value] for value in columns], axis=1)
         for group in np.unique(groups):
             own = groups == group
@@ -137,11 +144,12 @@ def _compared(analysis: Any, data: Data, cut: Mapping[str, Flags]) -> Result:
     endings = _with(analysis, tail="two-sided", summary="mean").run(shares).tables[0].rows
     made = [row for row in table.rows if row["p"] is not None]
     told = dict(zip(map(id, made), result.sentences, strict=False))
-    for row, ending in zip(table.rows, endings, strict=True):
+    recorded = analysis.run(data.in_brief()).tables[0].rows
+    for row, ending, plain in zip(table.rows, endings, recorded, strict=True):
         if row["value"] in cut or not analysis.factors:
             row |= dict.fromkeys(filter(_IN_UNITS.fullmatch, row)) | {"p_cut_short": ending["p"]}
             if row["p"] is not None:
-                told[id(row)] = _verdict(analysis, data, table, row, ending)
+                told[id(row)] = _verdict(analysis, data, table, row, ending, plain)
     if len(result.sentences) == len(made):
         result.sentences = [told[id(row)] for row in made]
     if not made and all(flags.all() for flags in cut.values()):
@@ -166,8 +174,29 @@ def _side(row: Row) -> float:
     return float(row["t"] if "t" in row else row["r"])
 
 
-def _verdict(analysis: Any, data: Data, table: Table, row: Row, ending: Row) -> str:
-    """Word a test. The lower condition does not win if it was also cut short more often."""
+def _objection(analysis: Any, row: Row, ending: Row, plain: Row) -> str:
+    """Why a significant test of the scores settles nothing, if it does not.
+
+    A count such as collisions says more about its own end than censoring assumes: one that was
+    cut off near the goal would not have grown much. So it must also differ as it was recorded.
+    """
+    differs = ending["p"] is not None and ending["p"] < 2 * analysis.params.alpha
+    if differs and _side(ending) * _side(row) < 0:
+        return "the one that was often lower was also cut short more often"
+    if _is_limited(analysis, row["value"]) or (
+        plain["significant"] and _side(plain) * _side(row) > 0
+    ):
+        return ""
+    return "they differ only in what the trials that were cut short might have added"
+
+
+def _is_limited(analysis: Any, value: str) -> bool:
+    """Whether the limit was on this value itself."""
+    return is_time(value) or analysis.params.time_limit is not None or not value
+
+
+def _verdict(analysis: Any, data: Data, table: Table, row: Row, ending: Row, plain: Row) -> str:
+    """Word a test, or withhold its verdict."""
     a, b = (table.labels.get(side, {}).get(row[side], row[side]) for side in "ab")
     if len(analysis.factors) == 1:
         a, b = (data.name({analysis.factors[0]: row[side]}) for side in "ab")
@@ -178,10 +207,7 @@ def _verdict(analysis: Any, data: Data, table: Table, row: Row, ending: Row) -> 
     if row["family_size"] > 1:
         p += f" ({table.correction.capitalize()}-corrected for {row['family_size']} tests)"
     p += " (one-sided)" * (table.tail != "two-sided")
-    differs = ending["p"] is not None and ending["p"] < 2 * table.alpha
-    if row["significant"] and differs and _side(ending) * _side(row) < 0:
-        lower = b if _side(row) > 0 else a
-        note = f"{lower} was often lower, but was also cut short more often"
+    if row["significant"] and (note := _objection(analysis, row, ending, plain)):
         row |= {"p_corrected": None, "significant": None, "note": note}
         return sentence(context, f"there is no conclusion on the {what} of {a} and {b}: {note}")
     how = "higher than" if _side(row) > 0 else "lower than"
@@ -198,7 +224,7 @@ def _verdict(analysis: Any, data: Data, table: Table, row: Row, ending: Row) -> 
 def _cells(data: Data, cut: Mapping[str, Flags], factors: Sequence[str]) -> Iterator[_Cell]:
     cells, index = data.cells(factors)
     for value, flags in cut.items():
-        values = data.numbers(value)
+        values = _bounds(data, value, flags)
         for i, keys in enumerate(cells):
             if (own := (index == i) & ~np.isnan(values)).any():
                 yield _Cell(value, keys, values[own], flags[own])

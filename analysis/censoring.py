@@ -84,7 +84,7 @@ def _marked(data: Data) -> Flags | None:
     for column, unfinished in _MARKS.items():
         levels = {level.casefold() for level in _levels(data, column)}
         if levels and levels <= {"0", "1", "true", "false"}:
-            return data.numbers(column) == unfinished
+            return np.isin(data.numbers(column), unfinished)
     return None
 
 

@@ -31,7 +31,7 @@ from camstudy.core.progress import Progress, quietly
 from camstudy.participants.events import VoidEvent
 from camstudy.participants.folder import DataFolder
 from camstudy.participants.sessions import Kind, Session
-from camstudy.protocols.items import AnyItem, Likert, Text, item_columns
+from camstudy.protocols.items import AnyItem, Likert, Text, item_columns, ticks_several
 from camstudy.protocols.protocol import Protocol
 from camstudy.protocols.sickness import (
     NOT_REACHED,
@@ -257,12 +257,18 @@ class Dataset:
         names += list(meanings.levels.keys() & {column for row in unmet for column in row})
         columns = {column: [row.get(column) for row in rows] for column in names}
         items = {key: _item(item) for key, item in meanings.items.items()}
+        first = next(iter(meanings.items.values()), None)
+        if name in self.protocol.parts and ticks_several(first):
+            items["response"] = _item(first)
+            meanings.offer("response", first.options)
         for column, source in personal_columns(self.protocol, name).items():
             if column not in columns:
                 answers = {row["participant"]: row.get(column) for row in self.rows[source]}
                 columns[column] = [answers.get(one) for one in columns["participant"]]
                 item = next((x for x in self.protocol.items(source) if x.id == column), None)
                 meanings.offer(column, getattr(item, "options", None))
+                if ticks_several(item):
+                    items[column] = _item(item)
         present = set(columns["participant"])
         absent = [LeftOut(p, "no rows here") for p in self.participants if p not in present]
 
@@ -301,6 +307,8 @@ class Dataset:
 def _item(item: AnyItem) -> Item:
     if isinstance(item, Likert):
         return Item(item.prompt, item.points, tuple(item.labels), item.lowest)
+    if ticks_several(item):
+        return Item(item.prompt, ticks=tuple((x, f"{item.id}_{x}") for x in item.options))
     return Item(item.prompt)
 
 

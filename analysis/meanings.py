@@ -12,7 +12,7 @@ from pydantic import TypeAdapter, ValidationError
 from camstudy.core.errors import UserError
 from camstudy.protocols.crossing import Crossing
 from camstudy.protocols.factors import text_of
-from camstudy.protocols.items import AnyItem, Choice, Items, Rank, Text
+from camstudy.protocols.items import AnyItem, Choice, Items, Rank, Text, ticks_several
 from camstudy.protocols.protocol import Protocol
 from camstudy.protocols.variables import substitute
 
@@ -79,7 +79,11 @@ def personal_columns(protocol: Protocol, table: str) -> dict[str, str]:
     scores = [(name, q) for q in asked_once(protocol) for name in protocol.questionnaires[q].scores]
     uses = Counter(name for name, _ in scores)
     found = {name: q for name, q in scores if uses[name] == 1}
-    return found | {name: q for name, (q, _) in personal_items(protocol, table).items()}
+    for name, (q, item) in personal_items(protocol, table).items():
+        found[name] = q
+        if ticks_several(item):
+            found |= {f"{name}_{option}": q for option in item.options}
+    return found
 
 
 @lru_cache(maxsize=64)

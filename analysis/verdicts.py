@@ -72,7 +72,10 @@ def weigh(
         text = " ".join(filter(None, [doubt.cause, outcome]))
         is_open = bool(changed) or not verdicts
         result.statements.append(f"{text} {doubt.remedy}" if is_open else text)
-        result.methods.append(f"We also ran it with {labels}. {text}" if labels else text)
+        also = f" We also ran the analysis with {labels}." if labels else ""
+        result.methods.append(
+            f"{doubt.cause}{also}" + " Verdicts that differed were withheld." * bool(changed)
+        )
         if is_open:
             result.warnings.append(text)
         unsettled |= changed

@@ -1,6 +1,7 @@
 """Signal detection."""
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field
 
 from camstudy.analysis.contract import Analysis, Column, Columns
@@ -15,6 +16,7 @@ from camstudy.analysis.kinds._common.families import (
     relation,
     t_phrase,
 )
+from camstudy.analysis.kinds._common.jackknife import jackknifed
 from camstudy.analysis.kinds._common.parameters import FamilyParams, ScoredParams, Tails, Trials
 from camstudy.analysis.kinds._common.summaries import scores_table, sd_note
 from camstudy.analysis.methods.detection import indices
@@ -111,18 +113,27 @@ class Detection(Analysis):
             late = pressed * (times > window_s + _wait_for_event_s(data))
         yes = pressed - late
         signals = data.scores(trials, factors, trials * signal, "sum")
-        hits = data.scores(yes, factors, trials * signal, "sum").values
         noise = data.scores(trials, params.factors, trials * (1 - signal), "sum")
-        alarms = data.scores(yes, params.factors, trials * (1 - signal), "sum").values
         own = [i for i in range(len(signals.cells)) if len(signals.of(i)) or not params.signal_by]
         if not own:
             return Result(statements=["There are no signal trials."])
         cells = [signals.cells[i] for i in own]
         shared = [noise.cells.index({f: cell[f] for f in params.factors}) for cell in cells]
-        each = indices(
-            hits[:, own], signals.values[:, own], alarms[:, shared], noise.values[:, shared]
-        )
-        d_prime = Scores(signals.participants, cells, each["d_prime"])
+
+        def compute(data: Data, kept: NDArray[np.bool_]) -> dict[str, Floats]:
+            sides = (factors, signal, own), (params.factors, 1 - signal, shared)
+            counts = (
+                data.scores(x, by, trials * side * kept, "sum").values[:, columns]
+                for by, side, columns in sides
+                for x in (yes, trials)
+            )
+            found = indices(*counts)
+            bias = np.clip(found["d_prime_guessing"], *_BIAS_REMOVED[params.tail])
+            beyond = found["d_prime"] - bias
+            return found | {"beyond": np.where(np.abs(beyond) < NOISE, 0.0, beyond)}
+
+        each = jackknifed(data, cells, compute)
+        d_prime = each["d_prime"]
         left_out = d_prime.gaps(lambda cell: f"signal or noise in {data.name(cell)}")
         result = self._sensitivity(data, d_prime, each, left_out, window_s)
         if shortest_s:
@@ -133,7 +144,7 @@ class Detection(Analysis):
             result.statements.append(text)
             result.methods.append(text)
         if params.name:
-            scores = {name: Scores(signals.participants, cells, each[name]) for name in _SCORES}
+            scores = {name: each[name] for name in _SCORES}
             result.tables.append(scores_table(data, scores, left_out))
             result.tables[-1].headings = _HEADINGS
         if not data.quick:
@@ -167,23 +178,22 @@ class Detection(Analysis):
         self,
         data: Data,
         d_prime: Scores,
-        each: dict[str, Floats],
+        each: dict[str, Scores],
         left_out: list[LeftOut],
         window_s: float | None,
     ) -> Result:
         params = self.params
         tests = Tests(data, params.correction, params.alpha)
-        beyond = d_prime.values - np.clip(each["d_prime_guessing"], *_BIAS_REMOVED[params.tail])
-        beyond[np.abs(beyond) < NOISE] = 0.0
-        biased = bool(present(each["d_prime_guessing"]).any())
+        biased = bool(present(each["d_prime_guessing"].values).any())
         for i, cell in enumerate(d_prime.cells):
-            found = {name: summary(present(values[:, i])) for name, values in each.items()}
+            found = {name: summary(scores.sample(i)) for name, scores in each.items()}
             row: Row = {"n": found["d_prime"]["n"]}
             row |= {name: found[name]["mean"] for name in ("hit_rate", "false_alarm_rate")}
             row |= _named("d_prime", found["d_prime"])
             row["d_prime_guessing"] = found["d_prime_guessing"]["mean"]
             row |= _named("criterion", found["criterion"])
-            row |= one_sample_t(present(beyond[:, i]), 0.0, params.tail)
+            row |= one_sample_t(each["beyond"].sample(i), 0.0, params.tail)
+            del row["ci_low"], row["ci_high"]  # The interval shown is that of d′ itself.
             if not row["n"]:
                 row["note"] = "no participant has both signal and noise trials (see `signal_by`)"
             tests.add(cell, row, family_name(params, cell), data.name(cell))
@@ -239,7 +249,7 @@ class Detection(Analysis):
         rates = {name: data.scores(x, factors, used) for name, x in shares.items()}
         rows = []
         for i, cell in enumerate(latency.cells):
-            found = summary(latency.of(i))
+            found = summary(latency.sample(i))
             row = {"n": found["n"]} | _named("latency_s", found)
             rows.append(
                 keyed(cell, row | {name: summary(x.of(i))["mean"] for name, x in rates.items()})

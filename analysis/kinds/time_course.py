@@ -63,10 +63,9 @@ class TimeCourse(Analysis):
         rows, trends = [], []
         for i, cell in enumerate(used[0].cells if used else ()):
             for n, (own, filled) in enumerate(zip(given, used, strict=True), 1):
-                found = {"asking": n, "answered": len(own.of(i))} | summary(filled.of(i), "sample")
+                found = {"asking": n, "answered": len(own.of(i))} | summary(filled.sample(i))
                 rows.append(keyed(cell, found))
-            series = np.stack([one.values[:, i] for one in used], axis=1)
-            trends.append(Trend(data.name(cell), times, series))
+            trends.append(Trend.of(data.name(cell), times, [one.sample(i) for one in used]))
         note = "The last rating of a trial that had ended stands for its later ones."
         if not params.carry_forward:
             note = "Later means leave out those whose trials had ended, who may be the sickest."

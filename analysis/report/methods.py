@@ -187,6 +187,11 @@ def _departures(entries: list[FreezeEntry], sessions: Sequence[Session]) -> Iter
         yield f"Run with a version that was never frozen: {joined(outside)}."
     if early := [s.participant for s in real if s.started and s.started < entries[0].time]:
         yield f"Run before the freeze: {joined(early)}."
+    if freed := [s.participant for s in real if s.freed]:
+        yield (
+            f"The frozen plan left out those who stopped. Sickness is an outcome, so "
+            f"{joined(freed)} {'are' if freed[1:] else 'is'} analysed nonetheless."
+        )
     for entry in entries[1:]:
         seen = sum(bool(s.started) and s.started < entry.time for s in real)
         if seen and any("analysis" in piece for piece in entry.changed):

@@ -202,3 +202,29 @@ def test_where_nobody_finished_the_report_gives_no_mean_and_says_why(cli, tmp_pa
     assert "Because 6 of 6 trials were cut short, we treated time (s) as censored" in report
     again = stats(cli, "descriptives", out / "trials.csv", "--value time_s --by speed")
     assert one(rows(again, "cut_short"), speed="0.3")["cut_short"] == 3
+
+
+def test_timing_out_more_often_does_not_make_a_camera_collide_more():
+    rng = np.random.default_rng(4)
+    table = pd.DataFrame({"participant": [*range(60)] * 2, "camera": ["a"] * 60 + ["b"] * 60})
+    late = (table["camera"] == "b") & (rng.random(120) < 0.7)
+    whole = np.tile(rng.poisson(rng.gamma(2, 5, 60)), 2) + rng.integers(0, 2, 120)
+    table = table.assign(ended_by=np.where(late, "time", "goal"), collisions=whole)
+    result = compared(table, value="collisions")
+    (test,) = result.table("tests").rows
+    assert (test["p"] < 0.05, test["significant"]) == (True, None)
+    assert compared(table.assign(collisions=0), value="collisions").tables[0].rows[0]["p"] is None
+    more = table.assign(collisions=whole + 8 * (table["camera"] == "b"))
+    assert compared(more, value="collisions").table("tests").rows[0]["significant"]
+
+
+def test_censored_times_allow_for_random_scenes():
+    rng = np.random.default_rng(5)
+    cells = [(who, scene, camera) for who in range(30) for scene in range(4) for camera in "ab"]
+    table = pd.DataFrame(cells, columns=["participant", "scene", "camera"])
+    slower_s = np.array([30, 20, -20, 5])[table["scene"]] * (table["camera"] == "b")
+    table["time_s"] = (rng.normal(100, 5, len(table)) + slower_s).clip(upper=120)
+    fixed, sampled = (
+        compared(table, time_limit=120, random=x).table("tests").rows[0] for x in ([], ["scene"])
+    )
+    assert (fixed["significant"], sampled["significant"]) == (True, False)

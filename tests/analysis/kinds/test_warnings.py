@@ -17,12 +17,16 @@ CURVE = "--level level --trials n"
     [
         ("uncrossed-scene", "pairwise --value rating --within camera", ["levels of scene"]),
         ("uncrossed-scene", "anova --value rating --within camera", ["different levels of scene"]),
-        ("psy-default-floor", f"psychometric {CURVE} --guess 0 --lapse 0", ["do not fit", "`guess`"]),
-        ("psy-one-lapse", f"psychometric {CURVE} --guess 0.5 --lapse 0", ["p01", "`lapse: free`"]),
-        ("psy-reversed-and-guesser", f"psychometric --value yes {CURVE} --guess 0 --no-drop-doubtful",
+        ("psy-default-floor", f"psychometric {CURVE} --guess 0 --lapse 0",
+         ["do not fit", "`guess`"]),
+        ("psy-one-lapse", f"psychometric {CURVE} --guess 0.5 --lapse 0",
+         ["p01", "`lapse: free`"]),
+        ("psy-reversed-and-guesser",
+         f"psychometric --value yes {CURVE} --guess 0 --no-drop-doubtful",
          ["p05, responses run opposite", "p06, responses do not follow", "rest average 3.01"]),
         ("order-bias-unbalanced", "order_bias", ["orders are unequal", "`order_term`"]),
-        ("scaling-order-confound", "scaling --no-order-term", ["orders are unequal", "`order_term`"]),
+        ("scaling-order-confound", "scaling --no-order-term",
+         ["orders are unequal", "`order_term`"]),
         ("scaling-order-confound",
          "ttest --value correct --chance 0.5 --first first --second second", ["same order"]),
         ("intransitive", "scaling", ["deviance 254.98 on 1 df"]),
@@ -58,7 +62,7 @@ def test_it_warns_in_the_note_and_on_standard_error(cli, case, command, words):
     ],
 )  # fmt: skip
 def test_following_the_advice_ends_the_warning(cli, case, command, table, expected):
-    kind, options = command.split(" ", 1)
+    kind, _, options = command.partition(" ")
     result = stats(cli, kind, CASES / f"{case}.csv", options)
     row = rows(result, table)[0]
     assert {name: row[name] for name in expected} == pytest.approx(expected, abs=0.005)
