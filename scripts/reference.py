@@ -73,7 +73,7 @@ At any time:
 |---|---|
 | Space (Y or Start on a game pad) | Asks for a break after this trial |
 | Escape | Stops the motion, and asks whether to end the session |
-| End, or Command-period on a Mac | Ends the session at once. `safety.stop_key` names another key. |
+| End, or Command-period on a Mac | Ends the session at once while anything moves, and otherwise asks as Escape does. `safety.stop_key` names another key. |
 | P, R, V | In a pilot only: pause, restart the trial, show the control vectors |
 """
 COLUMN = "The type of a parameter that names a column. `check` makes sure that it exists.\n"

@@ -93,7 +93,7 @@ class Attempt:
                 order=session.progress.counted[self.trial.part] + 1,
                 exposure=session.progress.exposure(self.trial),
                 result=result,
-                **({"resumed": resumed} if resumed else {}),
+                **({"resumptions": resumed} if resumed else {}),
                 **self._account(),
             )
         if session.progress.unwell:

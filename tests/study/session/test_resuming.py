@@ -41,10 +41,11 @@ def test_confirmed_criteria_are_kept_with_the_showing_that_they_were_about(tmp_p
     assert [result[f"{name}_chose_first"] for name in ("calm", "near", "far")] == [0, 1, 0]
     own = [result[name] for name in ("rt_s", "confirm_s", "changes", "early_presses", "loops")]
     assert own == pytest.approx([0.5, 1.25, 1, 1, 2], abs=0.02)
-    assert (trial["attempt"], trial["exposure"], trial["resumed"]) == (1, 1, 2)
+    assert (trial["attempt"], trial["exposure"], trial["resumptions"]) == (1, 1, 2)
     assert (trial["presentations"], trial["keys"]) == (shown["presentations"], shown["keys"])
     assert files(path) == [one["frames"] for one in trial["presentations"]]
-    assert not DataFolder.open(tmp_path / "data").session("p1").notes
+    session = DataFolder.open(tmp_path / "data").session("p1")
+    assert (session.state, session.damage, session.notes) == ("finished", None, [])
 
 
 def test_an_interruption_of_the_second_showing_loses_nothing(tmp_path):
@@ -64,7 +65,7 @@ def test_a_trial_starts_over_if_nothing_is_answered_or_it_was_driven(tmp_path, f
     sitting(path, answers={closed_at: CLOSE})
     sat = sitting(path, resume=True)
     assert (sat.person.asked, [void["reason"] for void in sat.of("void")]) == (2, ["stopped"])
-    assert "resumed" not in sat.of("trial")[0]
+    assert "resumptions" not in sat.of("trial")[0]
 
 
 @pytest.mark.parametrize(("on_quit", "ending"), [("1", "finished"), ("2", "escape"), ("3", "stop_key")])
