@@ -4,6 +4,7 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from pathlib import Path
 
+from camstudy.core.documents import require_unicode
 from camstudy.core.errors import UserError
 from camstudy.participants.folder import DESCRIPTION, DataFolder
 from camstudy.participants.ids import look_alike
@@ -118,6 +119,8 @@ def check_frozen(folder: DataFolder, snapshot: Snapshot, kind: Kind) -> list[str
             remedy="Go back to the registered version, or record the change: "
             f'camstudy freeze {snapshot.protocol.path} --amend "why" --data {folder.path}',
         )
+    if not entries and not folder.has_version(snapshot.hash):
+        require_unicode([snapshot.protocol.path, *snapshot.files])
     if own:
         add_events(folder.path / REGISTRATION, read_journal(source).events)
     return []

@@ -4,6 +4,7 @@ import hashlib
 import json
 
 import camstudy
+from camstudy.core.documents import require_unicode
 from camstudy.core.errors import UserError
 from camstudy.participants.events import AmendedEvent, Event, FrozenEvent, new_event
 from camstudy.participants.folder import DataFolder
@@ -43,6 +44,7 @@ def freeze(
         _keep_document(snapshot)
     is_new = not entries or entries[-1].hash != snapshot.hash
     if is_new:
+        require_unicode([snapshot.protocol.path, *snapshot.files])
         add_events(record, [_entry(snapshot, entries, amendment)])
     if folder:
         with folder.locked():
