@@ -57,7 +57,7 @@ async def flood(port: int, begun) -> tuple[int, int]:
 def run_flood(port: int, begun, results) -> None:
     most = resource.getrlimit(resource.RLIMIT_NOFILE)[1]
     with suppress(ValueError):
-        resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, 2 * IDLE), most))
+        resource.setrlimit(resource.RLIMIT_NOFILE, (min(most, IDLE + 1000), most))
     results.put(asyncio.run(flood(port, begun)))
 
 

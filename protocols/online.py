@@ -43,7 +43,7 @@ class Online(Params):
         "participant", pattern=r"^[\w.-]{1,60}$", description="The link's parameter with the ID."
     )
     hold_min: float = Field(
-        45, gt=0, le=10_080, description="A silent person's slot is offered again after this."
+        45, gt=0, le=10_080, description="An inactive person's slot is offered again after this."
     )
     min_trials_share: float = Field(
         0.5,

@@ -26,15 +26,15 @@ def is_latest(session: Session, browser: str) -> bool:
 
 
 def may_interrupt(session: Session, browser: str) -> bool:
-    """Whether a browser may take a session over from an open page.
+    """Whether a browser may take a session over from an open page. This may read the journal.
 
-    It may from itself, and from any that joined later. So the person who began can always get
-    their session back.
+    It may from itself, and from any that joined after it took part. So the person who began can
+    always get their session back.
     """
-    browsers = _browsers(session)
     if is_latest(session, browser):
         return True
-    return bool(browser) and browser in browsers[: browsers.index(browsers[-1])]
+    browsers = _browsers(session)
+    return browser in browsers[: browsers.index(browsers[-1])] and took_part(session, browser)
 
 
 def took_part(session: Session, browser: str) -> bool:

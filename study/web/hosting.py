@@ -4,7 +4,6 @@ import asyncio
 from collections.abc import Sequence
 from typing import Any
 
-from camstudy.core.errors import UserError
 from camstudy.core.progress import Warn
 from camstudy.participants.intake import Intake, gone
 from camstudy.participants.payment import exit_of
@@ -37,14 +36,10 @@ class Host:
         """Those of them that had no slot when last looked at, the oldest first."""
 
     async def read(self, code: str, begun: bool = False) -> Session:
-        """Read a session. If it was moved away, or is ``begun`` and not there, the page waits."""
-        try:
-            session = await asyncio.to_thread(self._intake.session, code)
-            if begun and session.blank and not session.header:
-                raise gone(session.path)
-        except UserError as error:
-            self._warn(str(error))
-            raise Refused("busy", "The server cannot save just now. Your answer is kept.") from None
+        """Read a session. Raises an error if it was moved away, or is ``begun`` and not there."""
+        session = await asyncio.to_thread(self._intake.session, code)
+        if begun and session.blank and not session.header:
+            raise gone(session.path)
         return session
 
     async def wake(

@@ -114,10 +114,10 @@ class Reception:
         session = self._session_of(id, self._is_pilot(preview))
         if session is None:
             return self.editions.describe(None) | {"participant": id, "preview": preview}
-        browser = browsers.digest(request.key)
-        if not session.stop and browsers.is_latest(session, browser):
+        is_own = browsers.is_latest(session, browsers.digest(request.key))
+        if is_own and not session.stop:
             self.intake.presence(session).hear()
-        async with self._pace(session, browsers.may_interrupt(session, browser)):
+        async with self._pace(session, is_own):
             described = await asyncio.to_thread(self.editions.describe, session)
         return described | {"participant": id, "preview": preview}
 
@@ -128,9 +128,7 @@ class Reception:
         pilot = self._is_pilot(request.preview)
         arrival = Arrival(id=id, browser=browsers.digest(request.key), device=request.device)
         known = self._session_of(id, pilot)
-        async with self._pace(
-            known, bool(known and browsers.may_interrupt(known, arrival.browser))
-        ):
+        async with self._pace(known, bool(known and browsers.is_latest(known, arrival.browser))):
             if not (session := self._session_of(id, pilot)) or self.editions.begins_anew(session):
                 return await self._greet(arrival, pilot, request.pending)
             async with self._turn(session.participant):
@@ -253,7 +251,9 @@ class Reception:
             return {"token": token, "prompt": await self._host.closing(session)}
         if session.sittings and session.stop != "unsuitable_device":
             presence = self.intake.presence(session)
-            may_interrupt = browsers.may_interrupt(session, arrival.browser)
+            may_interrupt = await asyncio.to_thread(
+                browsers.may_interrupt, session, arrival.browser
+            )
             if refusal := _kept_out(protocol, arrival, presence, may_interrupt):
                 return _turned_away(refusal)
         if self._is_stopped(code):

@@ -6,7 +6,7 @@ import re
 import secrets
 import sys
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -25,6 +25,7 @@ from camstudy.core.files import read_text, write_atomic
 from camstudy.core.progress import Progress, Warn
 from camstudy.participants.folder import SECRET
 from camstudy.participants.intake import Intake
+from camstudy.study.remote.messages import Refused
 from camstudy.study.study import Study
 from camstudy.study.web.connections import (
     LIMIT_IDLE_S,
@@ -37,7 +38,7 @@ from camstudy.study.web.media.library import MediaLibrary
 from camstudy.study.web.media.needs import left_out_online
 from camstudy.study.web.messages import HelloRequest, MessageRequest
 from camstudy.study.web.reception import Reception, StudyRequest
-from camstudy.study.web.routes import STATIC, json_route
+from camstudy.study.web.routes import STATIC, R, json_route
 
 LEAST_SECRET = 16
 FOLLOW_S = 0.5
@@ -103,12 +104,23 @@ def build_site(reception: Reception) -> Starlette:
         forever = {"cache-control": "public, max-age=31536000, immutable"}
         return FileResponse(path, media_type="video/mp4", headers=forever)
 
+    def post(path: str, model: type[R], answer: Callable[[R], Awaitable[Any]]) -> Route:
+        async def patiently(request: R) -> Any:
+            """A fault of the data folder is the experimenter's to mend. The page waits for that."""
+            try:
+                return await answer(request)
+            except (UserError, OSError) as error:
+                reception.warn(str(error))
+                raise Refused("busy", "The server cannot save just now.") from None
+
+        return Route(path, json_route(model, patiently), methods=["POST"])
+
     routes = [
         Route("/", page),
         Route("/api/study", study),
-        Route("/api/study", json_route(StudyRequest, reception.study), methods=["POST"]),
-        Route("/api/hello", json_route(HelloRequest, reception.hello), methods=["POST"]),
-        Route("/api/message", json_route(MessageRequest, reception.message), methods=["POST"]),
+        post("/api/study", StudyRequest, reception.study),
+        post("/api/hello", HelloRequest, reception.hello),
+        post("/api/message", MessageRequest, reception.message),
         Route("/media/{name}", media),
         *dashboard_routes(reception),
         Mount("/static", StaticFiles(directory=STATIC)),

@@ -127,6 +127,7 @@ def test_somebody_who_tried_a_phone_first_begins_at_their_computer_at_once(serve
     assert Visitor(server, "tried", key="phone", **PHONE).prompt["code"] == "DEVICE"
     desk = Visitor(server, "tried").consent()
     assert Visitor(server, "tried", key="phone", **PHONE).prompt["outcome"] == "other_device"
+    assert Visitor(server, "tried", key="phone").prompt["outcome"] == "elsewhere"
     assert desk.go()["outcome"] == "finished"
 
 

@@ -88,3 +88,15 @@ def test_stored_python_runs_only_if_it_is_the_study_s_own_or_is_trusted(tmp_path
         server.arguments += ("--trust-plugins",)
         server.restart()
         assert Visitor(server, "code").go()["code"] == "C0FFEE"
+
+
+def test_somebody_at_the_consent_goes_on_and_gets_a_slot_that_their_version_lacked(tmp_path):
+    early = {"flow:": "flow:\n  - instructions: Hello."}
+    with Server(write_small(tmp_path, early), tmp_path / "data") as server:
+        (reader := Visitor(server, "reader")).go(lambda prompt: prompt.get("consent"))
+        for name in ("first", "second"):
+            Visitor(server, name).go()
+        write_small(tmp_path, early | {"slots: 2": "slots: 3"})
+        server.restart()
+        assert reader.go()["outcome"] == "finished"
+        assert server.events(reader.code, "slot")[0]["slot"] == 3
