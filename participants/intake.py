@@ -5,6 +5,7 @@ import threading
 import time
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
+from functools import partial
 from pathlib import Path
 from typing import Any, Literal
 
@@ -171,9 +172,10 @@ class Intake:
                 session.lapsed |= self._summaries.get(code, session).lapsed
                 self._open[code] = None
                 self._keep(session)
+            deal = partial(self._take_slot, snapshot.protocol.slots)
             try:
                 self._open[code] = recorder = OnlineRecorder(
-                    self.folder, snapshot, session, self.station, self._take_slot, arrival
+                    self.folder, snapshot, session, self.station, deal, arrival
                 )
                 self._homes.add(session.kind)
                 yield recorder
@@ -200,12 +202,15 @@ class Intake:
             kept = {s.slot for s in self._holders.values() if not s.online} | self._filled
             return "full" if kept.issuperset(self.slots) else "wait"
 
-    def _take_slot(self, recorder: Recorder) -> int:
-        """Record the first slot that is on offer, or raise ``StudyFull``."""
+    def _take_slot(self, planned: int, recorder: Recorder) -> int:
+        """Record the first slot that is on offer, or raise ``StudyFull``.
+
+        An earlier version has clips only for the slots that it ``planned``.
+        """
         if recorder.kind != "real":
             with self._lock:
                 self._pilots += 1
-                slot = self.slots[(self._pilots - 1) % len(self.slots)]
+                slot = min(self.slots[(self._pilots - 1) % len(self.slots)], planned)
             recorder.append(events.SlotEvent.name, slot=slot)
             return slot
         with self._reading:
@@ -215,8 +220,10 @@ class Intake:
                     self._read(changes)
                 self._changes = changes
                 with self._lock:
-                    offers = (slot for slot, held in self._offers() if all(map(self._lapse, held)))
-                    if not (slot := next(offers, 0)):
+                    for slot, holders in self._offers():
+                        if slot <= planned and all(map(self._lapse, holders)):
+                            break
+                    else:
                         raise StudyFull
                 recorder.append(events.SlotEvent.name, slot=slot)
                 with self._lock:

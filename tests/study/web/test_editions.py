@@ -90,13 +90,15 @@ def test_stored_python_runs_only_if_it_is_the_study_s_own_or_is_trusted(tmp_path
         assert Visitor(server, "code").go()["code"] == "C0FFEE"
 
 
-def test_somebody_at_the_consent_goes_on_and_gets_a_slot_that_their_version_lacked(tmp_path):
+def test_somebody_at_the_consent_goes_on_or_begins_again_if_their_version_is_full(tmp_path):
     early = {"flow:": "flow:\n  - instructions: Hello."}
     with Server(write_small(tmp_path, early), tmp_path / "data") as server:
-        (reader := Visitor(server, "reader")).go(lambda prompt: prompt.get("consent"))
-        for name in ("first", "second"):
-            Visitor(server, name).go()
+        readers = [Visitor(server, name) for name in ("quick", "slow")]
+        for reader in readers:
+            reader.go(lambda prompt: prompt.get("consent"))
+        Visitor(server, "first").go()
         write_small(tmp_path, early | {"slots: 2": "slots: 3"})
         server.restart()
-        assert reader.go()["outcome"] == "finished"
-        assert server.events(reader.code, "slot")[0]["slot"] == 3
+        assert [reader.go()["type"] for reader in readers] == ["end", "wait"]
+        assert (again := Visitor(server, "slow")).go()["outcome"] == "finished"
+        assert [server.events(v.code, "slot")[0]["slot"] for v in (readers[0], again)] == [2, 3]
