@@ -3,6 +3,7 @@
 import math
 
 import numpy as np
+from numpy.typing import NDArray
 
 from camstudy.stimuli.geometry.model import Floats
 
@@ -22,17 +23,16 @@ class Ground:
 
     def __init__(self, triangles: Floats, below_m: float | None = None) -> None:
         self._below_m = math.inf if below_m is None else below_m
-        a, b, c = triangles.transpose(1, 0, 2)
-        normals = np.cross(b - a, c - a)
-        kept = triangles[abs(normals[:, 2]) > 1e-6 * np.linalg.norm(normals, axis=1)]
+        kept = triangles[_is_no_wall(triangles)]
         plan = kept[..., :2]
         self._origin = plan.min(axis=(0, 1)).tolist() if len(kept) else [0.0, 0.0]
-        plan = plan - self._origin
-        corners = np.concatenate([plan, np.ones((len(kept), 3, 1))], axis=2).transpose(0, 2, 1)
-        self._weights = np.linalg.inv(corners)
-        self._heights = kept[..., 2]
-        self._upward = np.linalg.det(corners) > 0
+        plan -= self._origin
         self._index(plan.min(axis=1), plan.max(axis=1))
+        self._heights = kept[..., 2].copy()
+        kept[..., 2] = 1
+        corners = kept.transpose(0, 2, 1)
+        self._weights = np.linalg.inv(corners)
+        self._upward = np.linalg.det(corners) > 0
 
     def height_m(self, x_m: float, y_m: float) -> float | None:
         """The height of the ground, or None where there is none."""
@@ -62,11 +62,17 @@ class Ground:
         self._columns, self._rows = ((extent / self._cell_m).astype(int) + 1).tolist()
         owners = np.repeat(np.arange(len(low)), counts)
         nth = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
-        down, across = np.divmod(nth, spans[owners, 0])
-        cells = (first[owners, 1] + down) * self._columns + first[owners, 0] + across
+        down, cells = np.divmod(nth, spans[owners, 0], out=(nth, None))
+        cells += (first[owners, 1] + down) * self._columns + first[owners, 0]
         order = np.argsort(cells, kind="stable")
         self._members = owners[order]
         self._firsts = np.searchsorted(cells[order], np.arange(self._columns * self._rows + 1))
+
+
+def _is_no_wall(triangles: Floats) -> NDArray[np.bool_]:
+    a, b, c = triangles.transpose(1, 0, 2)
+    normals = np.cross(b - a, c - a)
+    return np.asarray(abs(normals[:, 2]) > 1e-6 * np.linalg.norm(normals, axis=1))
 
 
 def _standing(hits: list[tuple[float, bool]]) -> float | None:

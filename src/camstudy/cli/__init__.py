@@ -63,6 +63,11 @@ def main(arguments: list[str] | None = None) -> None:
         for one in each(error):
             note(f"error: {one}")
         sys.exit(1)
+    except MemoryError as error:
+        error.__traceback__ = error.__context__ = None  # Their frames hold what filled the memory.
+        note("error: there is not enough memory for this")
+        note("  Close other programs, or use a smaller table, model or motion file.")
+        sys.exit(1)
     except BrokenPipeError:
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(1)

@@ -1,7 +1,7 @@
 """``camstudy inspect``: show how a file is read."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -76,6 +76,7 @@ def inspect(
     overrides = {name: value for name, value in options.items() if value is not None}
     found = describe_file(file, reading, overrides)
     if as_json:
+        found = {key: list(x) if isinstance(x, Iterator) else x for key, x in found.items()}
         print(json.dumps(found, ensure_ascii=False, indent=1, default=str))
     else:
         _print(found)

@@ -71,22 +71,28 @@ class ModelFile(Params):
 
 
 _Key = tuple[Path, object, float, str]
+_NEAR_M = 0.01
 
 
 def describe(path: Path, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """How a model is read, as JSON data. It takes the overrides ``unit_m`` and ``up``."""
     import numpy as np
 
+    from camstudy.stimuli.geometry.ground import Ground
+
     given: dict[str, Any] = {"unit_m": 1.0, "up": "y"} | dict(overrides or {})
     if not path.is_file():
         raise missing_file(path)
-    if given["up"] not in UP or not given["unit_m"] > 0:
-        raise UserError("a model's up axis is y or z, and its unit is above 0", place=str(path))
+    if given["up"] not in UP or not 0 < given["unit_m"] <= 1e6:
+        message = "a model's up axis is y or z, and its unit is above 0 and at most 1,000 km"
+        raise UserError(message, place=str(path))
     key = _key(path, given["unit_m"], given["up"])
     model, triangles = _model(*key), _triangles(*key)
     sides = triangles[:, 1:] - triangles[:, :1]
     textures = {mesh.texture: None for mesh, _ in model.parts}
     low, high = triangles.min(axis=(0, 1)), triangles.max(axis=(0, 1))
+    plan = triangles[..., :2]
+    at_origin = ((plan.min(axis=1) <= _NEAR_M) & (plan.max(axis=1) >= -_NEAR_M)).all(axis=1)
     return {
         "format": path.suffix.lower().lstrip("."),
         "unit_m": given["unit_m"],
@@ -100,7 +106,7 @@ def describe(path: Path, overrides: Mapping[str, Any] | None = None) -> dict[str
         "area_m2": round(
             float(np.linalg.norm(np.cross(sides[:, 0], sides[:, 1]), axis=1).sum() / 2), 6
         ),
-        "ground_at_origin_m": _ground(key, None).height_m(0.0, 0.0),
+        "ground_at_origin_m": Ground(triangles[at_origin]).height_m(0.0, 0.0),
         "side_files": sorted(side.name for side in _side_files(path, _stamp(path))),
         "notes": list(model.notes),
     }

@@ -66,7 +66,7 @@ def explained(path: Path, remedy: str) -> Iterator[None]:
     """Turn any exception into a ``UserError``, since a damaged file can cause almost any."""
     try:
         yield
-    except UserError:
+    except (UserError, MemoryError):
         raise
     except Exception as error:
         reason = f"`{error.args[0]}` is missing" if isinstance(error, KeyError) else str(error)

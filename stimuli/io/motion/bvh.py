@@ -12,6 +12,11 @@ from camstudy.core.files import read_text
 from camstudy.stimuli.io.motion.track import Array
 
 LIMIT_MB = 200
+LIMIT_JOINT_FRAMES = 20_000_000
+"""The most joints times frames: 100 joints at 120 frames a second for 27 minutes."""
+LIMIT_VALUE = 1e12
+"""The largest size of an offset, a position or an angle."""
+FRAME_TIMES_S = (1e-6, 3600)
 CHANNELS = [f"{axis}{sort}" for sort in ("position", "rotation") for axis in "XYZ"]
 _AGAIN = "Mend the line, or export the file again."
 
@@ -61,7 +66,8 @@ class Bvh:
                     rotation = rotation @ _about(axis, np.radians(self.values[:, column]))
             origin = positions[:, joint.parent] if joint.parent >= 0 else 0.0
             positions[:, index] = origin + np.einsum("fij,fj->fi", rotations[joint.parent], offset)
-            rotations[index] = rotation
+            if index in last_child or index == chosen:
+                rotations[index] = rotation
             if last_child[joint.parent] == index and joint.parent != chosen:
                 del rotations[joint.parent]
         return positions, rotations[chosen]
@@ -87,14 +93,22 @@ def read_bvh(path: Path) -> Bvh:
     words.expect("frame")
     words.expect("time")
     frame_time_s = words.number()
-    if frame_time_s <= 0:
-        raise words.error("the frame time is not above 0", "Give the seconds between frames.")
+    if not FRAME_TIMES_S[0] <= frame_time_s <= FRAME_TIMES_S[1]:
+        wanted = "between a microsecond and an hour" if frame_time_s > 0 else "above 0"
+        raise words.error(f"the frame time is not {wanted}", "Give the seconds between frames.")
     values = _motion(path, lines, words.line, sum(len(joint.channels) for joint in joints))
     if len(values) != frames or not frames:
         raise UserError(
             f"the header promises {frames} frames, and the file holds {len(values)}",
             place=str(path),
             remedy="If it was cut or joined on purpose, correct `Frames:`; else export it again.",
+        )
+    if len(joints) * frames > LIMIT_JOINT_FRAMES:
+        raise UserError(
+            f"{len(joints):,} joints in {frames:,} frames pass the limit of "
+            f"{LIMIT_JOINT_FRAMES:,} positions",
+            place=str(path),
+            remedy="Export a shorter stretch, or only the body's main joints.",
         )
     return Bvh(joints, frame_time_s, values)
 
@@ -138,8 +152,8 @@ class _Words:
 
     def number(self) -> float:
         word = self.take()
-        if not math.isfinite(value := _number(word)):
-            raise self.error(f"`{word[:40]}` is not a number")
+        if not abs(value := _number(word)) <= LIMIT_VALUE:
+            raise self.error(_unusable(word))
         return value
 
     def count(self, what: str) -> int:
@@ -155,6 +169,11 @@ def _number(word: str) -> float:
         return float(word.replace(",", ".").replace("−", "-"))
     except ValueError:
         return math.nan
+
+
+def _unusable(word: str) -> str:
+    why = "is not a number" if math.isnan(_number(word)) else f"is beyond {LIMIT_VALUE:g}"
+    return f"`{word[:40]}` {why}"
 
 
 def _hierarchy(words: _Words) -> list[Joint]:
@@ -211,8 +230,7 @@ def _motion(path: Path, lines: list[str], start: int, width: int) -> Array:
             row = np.array(cells, dtype=float)
         except ValueError:
             row = np.array([_number(cell) for cell in cells])
-        if not (finite := np.isfinite(row)).all():
-            message = f"`{cells[finite.argmin()][:40]}` is not a number"
-            raise UserError(message, place=place, remedy=_AGAIN)
+        if not (usable := np.abs(row) <= LIMIT_VALUE).all():
+            raise UserError(_unusable(cells[usable.argmin()]), place=place, remedy=_AGAIN)
         rows.append(row)
     return np.array(rows)

@@ -38,7 +38,7 @@ class BvhOptions(Params):
     """Options for reading a BVH file. Any that is left out is inferred."""
 
     joint: str | None = Field(None, description="The name of the head joint.")
-    unit_m: float | None = Field(None, gt=0, description="Metres in one unit of the file.")
+    unit_m: float | None = Field(None, gt=0, le=1e6, description="Metres in one unit of the file.")
     up: Axis | None = Field(None, description="The file's axis that points up.")
     forward: Axis | None = Field(None, description="The head joint's own axis that looks ahead.")
     skip_frames: int | None = Field(
@@ -106,11 +106,13 @@ def _read(path: Path, _version: object, options: BvhOptions) -> HeadMotion:
         raise UserError(message, place=str(path), remedy="Skip fewer.")
     joints, rotations = everything[skip:], rotations[skip:]
 
-    reach = float(np.percentile(np.linalg.norm(joints - joints[:, [head]], axis=2).max(axis=1), 90))
+    stretches = np.array_split(joints, min(len(joints), 20))  # To hold no second copy of them all.
+    farthest = [np.linalg.norm(x - x[:, [head]], axis=2).max(axis=1) for x in stretches]
+    reach = float(np.percentile(np.concatenate(farthest), 90))
     if not reach and not (options.up and options.unit_m):
         message = "the skeleton has no body from which to infer its unit and its up axis"
         raise UserError(message, place=str(path), remedy="Give `unit_m` and `up`.")
-    up = options.up or _nearest(np.mean(joints[:, [head]] - joints, axis=(0, 1)))
+    up = options.up or _nearest(joints[:, head].mean(axis=0) - joints.mean(axis=(0, 1)))
     unit_m = options.unit_m or _unit_m(reach)
     face, forward = _face(path, names, joints, rotations, up, options.forward)
 
@@ -119,7 +121,8 @@ def _read(path: Path, _version: object, options: BvhOptions) -> HeadMotion:
     left = np.cross(AXES[up], views[0, :, 0])
     left = left / np.linalg.norm(left) if np.linalg.norm(left) > 1e-6 else views[0, :, 1]
     to_world = np.array([np.cross(left, AXES[up]), left, AXES[up]])
-    joints_m = joints @ to_world.T * unit_m
+    joints_m = joints @ to_world.T
+    joints_m *= unit_m
     # The file's zero is the floor, unless the feet are nowhere near it.
     feet_m = np.percentile(joints_m[:, :, 2].min(axis=1), 10) if reach else 0.0
     floor_m = 0.0 if -0.05 < feet_m < 0.15 else feet_m

@@ -26,6 +26,8 @@ from camstudy.stimuli.io.motion.poses import (
 )
 from camstudy.stimuli.io.motion.track import Array
 
+LIMIT_NUMBER = 1e100
+"""The largest size of a number in a line."""
 _Line = tuple[int, list[str]]
 """A line's number and its fields."""
 _SUFFIXES: dict[str, Format] = {".gltf": "gltf", ".glb": "gltf", ".chan": "chan"}
@@ -266,4 +268,9 @@ def _numbers(
             )
     if len(lines) < 2:
         raise too_short(path)
-    return np.array([fields for _, fields in lines], float), lambda row: f"{path}:{lines[row][0]}"
+    rows = np.array([fields for _, fields in lines], float)
+    for row, column in np.argwhere(np.abs(rows) > LIMIT_NUMBER)[:1]:
+        number, fields = lines[row]
+        message = f"`{fields[column][:60]}` is beyond {LIMIT_NUMBER:g}"
+        raise UserError(message, place=f"{path}:{number}", remedy="Mend it, or remove the line.")
+    return rows, lambda row: f"{path}:{lines[row][0]}"

@@ -22,6 +22,7 @@ ASSUMED_HZ = 30
 STEEP_DEG = 70
 """A view that begins or mostly stays this far from level suggests wrong axes."""
 LIMIT_M = 1e8
+_SAME_TIME_S = 1e-12
 
 _READERS: dict[Format, Callable[[Path, PathOptions], FilePoses]] = {
     "table": read_path_table,
@@ -183,7 +184,7 @@ def _times_s(poses: FilePoses, options: PathOptions) -> Array:
 def _distinct(times_s: Array, poses: FilePoses) -> Any:
     """A mask that drops rows with a repeated time, which trackers occasionally write."""
     steps_s = np.diff(times_s)
-    repeated = steps_s == 0
+    repeated = steps_s < _SAME_TIME_S
     if (steps_s < 0).any():
         raise UserError(
             "time runs backwards here",

@@ -93,6 +93,7 @@ class FilePoses:
     """More for ``inspect`` to show."""
 
 
+@np.errstate(over="ignore")
 def from_quaternions(xyzw: Array, place: RowPlace) -> Array:
     """Rotation matrices from quaternions, which must be near unit length."""
     from scipy.spatial.transform import Rotation

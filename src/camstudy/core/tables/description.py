@@ -12,12 +12,16 @@ _EXAMPLES = 4
 
 
 def describe(path: Path, overrides: Mapping[str, Any]) -> dict[str, Any]:
-    """Describe a table's format, columns and rows. ``overrides`` are options of the reader."""
+    """Describe a table's format, columns and rows. ``overrides`` are options of the reader.
+
+    The rows are an iterator, since they are large and only JSON shows them.
+    """
     if overrides.get("decimal", ".") not in (".", ","):
         raise UserError(f"`{overrides['decimal']}` is no decimal mark", remedy="Give . or ,")
     table = read_table(path, **overrides)
     table.unpack()
     contents = [_contents(name, table.values(name)) for name in table.columns]
+    cells = zip(*map(table.values, table.columns), strict=True)
     return table.form | {
         "n_rows": len(table),
         "n_columns": len(table.columns),
@@ -25,7 +29,7 @@ def describe(path: Path, overrides: Mapping[str, Any]) -> dict[str, Any]:
         "empty_columns": [column["column"] for column in contents if not column["filled"]],
         "contents": contents,
         "notes": table.notes,
-        "rows": table.rows,
+        "rows": (dict(zip(table.columns, row, strict=True)) for row in cells),
     }
 
 

@@ -3,6 +3,7 @@
 import json
 import math
 import re
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
@@ -75,4 +76,6 @@ def _cell(value: Any) -> Cell:
         return json.dumps(value, ensure_ascii=False)
     if isinstance(value, float):
         return whole(value) if math.isfinite(value) else None
+    if isinstance(value, int) and abs(value) > sys.float_info.max:
+        return str(value)
     return tidy(value)

@@ -265,12 +265,6 @@ class FileTable:
                 if f"{name}.{field}" not in self._cells:
                     self.add(f"{name}.{field}", column, as_given=False)
 
-    def head(self, count: int) -> "FileTable":
-        """Return the first rows as a table of their own, whose columns are typed anew."""
-        cells = {name: column[:count] for name, column in self._cells.items()}
-        grid = Grid(self._place, [], self.form, [])
-        return FileTable(self.path, grid, cells, self.lines[:count], (), self._decimal, False)
-
     def stacked(self, names: Sequence[str], factor: str, value: str) -> "FileTable":
         """Return a long table, with these columns' names as ``factor`` and cells as ``value``."""
         check_size(self.path, len(self) * len(names) * (len(self.columns) - len(names) + 2))

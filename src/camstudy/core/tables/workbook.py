@@ -24,7 +24,7 @@ def read_workbook(path: Path, data: bytes, sheet: str | None, exact: bool) -> Gr
         with zipfile.ZipFile(io.BytesIO(data)) as archive, warnings.catch_warnings():
             warnings.simplefilter("ignore")  # openpyxl warns of styles that it does not keep.
             return _read(path, archive, data, sheet, exact)
-    except UserError:
+    except (UserError, MemoryError):
         raise
     except Exception:  # A damaged archive fails in zipfile, the XML parser or openpyxl alike.
         raise not_a_workbook(path) from None
