@@ -207,7 +207,9 @@ class StoryScene(Scene):
     def check_warnings(self) -> list[str]:
         from camstudy.stimuli.story.wayfinding import dead_ends
 
-        found = self.story.model.warnings() if self.story.model else []
+        found = self.story.document.notes + (
+            self.story.model.warnings() if self.story.model else []
+        )
         if self.params.spotlights:
             found = [*found, *dead_ends(self.story, self.viewer, self.lens)]
         return found

@@ -9,7 +9,6 @@ from camstudy.analysis.data import Data
 from camstudy.analysis.display import counted, joined
 from camstudy.analysis.kinds._common.pairs import Pairs
 from camstudy.analysis.kinds._common.parameters import Chosen, First, Second, Ties, Trials
-from camstudy.analysis.kinds._common.summaries import gathered
 from camstudy.analysis.results import Result
 from camstudy.analysis.scores import Floats
 from camstudy.analysis.table_choices import FLAG, FLAG_VALUES, TIE, chose_first, flag_columns
@@ -97,26 +96,10 @@ def _texts(data: Data, column: str) -> np.ndarray:
     return np.array([*data.order(column), ""])[data.codes(column)]
 
 
-def _uneven(as_first: Floats, as_second: Floats) -> np.ndarray:
+def uneven(as_first: Floats, as_second: Floats) -> np.ndarray:
     """An odd number of trials cannot be shared equally, so a difference of one is even."""
     larger = np.maximum(as_first, as_second)
     return (larger > _MOST_IN_ONE_ORDER * (as_first + as_second)) & (abs(as_first - as_second) > 1)
-
-
-def lopsided_pairs(data: Data, pairs: Pairs, factors: Sequence[str], trials: Floats) -> list[str]:
-    """Warn where a pair mostly came in one order. One of ``factors`` must be the pair."""
-    cells, index = data.cells(factors)
-    known = index >= 0
-    one, other = (
-        np.bincount(index[known], (trials * led)[known], len(cells)).astype(float)
-        for led in (pairs.first < pairs.second, pairs.first > pairs.second)
-    )
-    places = [data.name(cells[i]) for i in np.flatnonzero(_uneven(one, other))]
-    reason = (
-        f"over {_MOST_IN_ONE_ORDER:.0%} of the trials had the same order, so a lean towards the "
-        "first or the second shown would look like a preference"
-    )
-    return gathered({reason: places} if places else {})
 
 
 def unequal_orders(names: Sequence[str], shown: Floats) -> str:
@@ -127,6 +110,6 @@ def unequal_orders(names: Sequence[str], shown: Floats) -> str:
     as_first, as_second = shown.sum(axis=1), shown.sum(axis=0)
     found = [
         f"{names[i]} came first in {as_first[i] / (as_first[i] + as_second[i]):.0%} of its trials"
-        for i in np.flatnonzero(_uneven(as_first, as_second)).tolist()
+        for i in np.flatnonzero(uneven(as_first, as_second)).tolist()
     ]
     return f"the orders are unequal ({joined(found, 4)})" if found else ""

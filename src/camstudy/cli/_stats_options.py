@@ -15,7 +15,7 @@ from camstudy.analysis.contract import Analysis, names_columns
 from camstudy.analysis.display import level_text
 from camstudy.analysis.table_columns import long_form, stacks_columns
 from camstudy.analysis.table_input import TableOptions
-from camstudy.core.documents import Where, plain_value, read_yaml
+from camstudy.core.documents import Where, plain_value, read_yaml, require_unicode
 from camstudy.core.errors import UserError, suggest
 from camstudy.core.params import validate
 from camstudy.core.tables import FileTable
@@ -145,7 +145,10 @@ def _value(name: str, info: FieldInfo, words: Words, table: FileTable) -> Any:
     texts, shape = words.options[name], get_origin(info.annotation)
     if name == "published":
         text = str(words.one(name))
-        return _inline(name, text) if text.startswith("{") else read_yaml(Path(text)).data
+        if text.startswith("{"):
+            return _inline(name, text)
+        require_unicode([Path(text)])
+        return read_yaml(Path(text)).data
     if names_columns(info):
         if shape is tuple:
             return [column for text in texts for column in _columns(text, table)]

@@ -2,6 +2,7 @@
 
 import math
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -11,7 +12,7 @@ from ruamel.yaml.error import MarkedYAMLError, YAMLError
 from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
 
 from camstudy.core.errors import UserError, raise_all
-from camstudy.core.files import read_text
+from camstudy.core.files import decode, read_bytes, read_text
 
 LIMIT_MB = 2
 LIMIT_VALUES = 200_000
@@ -80,6 +81,23 @@ def read_yaml(path: Path, up_to: str | None = None) -> Document:
     data = None if root is None else reader.value(root, ())
     raise_all(reader.errors)
     return Document(data, path, reader.lines, notes)
+
+
+def require_unicode(paths: Iterable[Path]) -> None:
+    """Refuse the YAML files among these that are in a code page, since nothing says which.
+
+    ``read_yaml`` takes them for Windows-1252, so that a study which was run with one still opens.
+    """
+    raise_all(
+        UserError(
+            "this is not saved as Unicode, so its accents and other scripts could be misread",
+            place=str(path),
+            remedy="Save it as UTF-8. In Notepad, that is under Save as, then Encoding.",
+        )
+        for path in paths
+        if path.suffix.lower() in (".yaml", ".yml")
+        and decode(read_bytes(path, LIMIT_MB), path)[1] == "windows-1252"
+    )
 
 
 def _over_limit(path: Path) -> UserError:

@@ -85,7 +85,7 @@ def read_text(path: Path, limit_mb: int, notes: list[str] | None = None) -> str:
     """Read a user's text file, with ``\\n`` as its line ending. Any warning goes into ``notes``."""
     text, encoding = decode(read_bytes(path, limit_mb), path)
     if notes is not None:
-        notes += encoding_doubts(path, text, encoding, "Save it as UTF-8.")
+        notes += encoding_doubts(path, text, encoding, "Save it as UTF-8, as a new study must.")
     return text.replace("\r\n", "\n").replace("\r", "\n")
 
 

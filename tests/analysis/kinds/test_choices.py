@@ -43,7 +43,7 @@ def test_a_criterion_is_read_and_its_ties_are_counted(levels, value, ties, share
 
 
 def test_a_choice_of_neither_member_is_refused():
-    frame = with_ties().replace({"smooth": {"tie": "c"}})
+    frame = with_ties().replace({"smooth": {"tie": "c"}}).drop(columns="smooth_chose_first")
     with pytest.raises(UserError, match="`first`, its `second` or `tie`"):
         run("preference", frame, value="smooth")
 
@@ -73,12 +73,12 @@ def test_where_scenes_differ_the_interval_is_that_of_a_t_test_over_scenes():
     assert half_width(named) == pytest.approx(expected, rel=0.1)
     assert half_width(run("scaling", frame, ["clip"], **given)) == half_width(named)
     assert half_width(run("scaling", frame, **given)) < expected / 3
-    assert "both participants and clip" in " ".join(named.tables[0].notes)
+    assert "sampling of participants and clip" in " ".join(named.tables[0].notes)
 
 
-def test_where_scenes_are_alike_resampling_them_adds_little():
-    """One study's width varies by a sixth. Resampling both at once would multiply it by √3."""
-    given = {"value": "won", "trials": "n", "resamples": 200}
+def test_where_scenes_are_alike_allowing_for_them_adds_little():
+    """One study's width varies by a sixth."""
+    given = {"value": "won", "trials": "n"}
     widths = [
         half_width(run("scaling", sampled(30, 20, 0, i), ["clip"], **given)) for i in range(8)
     ]
@@ -111,7 +111,7 @@ def test_the_order_term_is_finite_exactly_where_the_choices_are_not_separated():
         assert scaling.separates_order(choices) == finite
         verdicts.add(finite)
         if finite:
-            fit = scaling.centred(scaling.fit_choices(choices, "probit", True)[0], 3)
-            batch = scaling._fit_many(choices[None], "probit", True)[0]
-            assert batch == pytest.approx(fit.estimates, abs=1e-6)
+            fit = scaling.fit_choices(choices, "probit", True)[0].estimates
+            batch = scaling.fit_many(choices[None], "probit", True)[0]
+            assert batch == pytest.approx(fit - np.r_[[fit[:3].mean()] * 3, 0], abs=1e-6)
     assert verdicts == {True, False}
