@@ -84,7 +84,7 @@ class Strings(Params):
     need_number: str = _text("Please give a number.", "The entry is no number.")
     need_whole: str = _text("Please give a whole number.", "The entry has decimals.")
     need_plain: str = _text(
-        "That can be read in two ways. Please type ${whole} or ${decimal}.",
+        "That can be read in two ways. Type ${whole} or ${decimal} to show which you mean.",
         "The comma or point, as in 1,500, may mark thousands or decimals.",
     )
     text_full: str = _text("The box is full. It holds ${max} characters.", "At `max_length`.")

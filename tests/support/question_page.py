@@ -17,6 +17,7 @@ _START = """async strings => {
   screen.startScreen({strings});
   input.startInput("end", false);
   plug(true);
+  window.logged = () => input.input.log.map((press) => press.name);
   let life = new AbortController();
   window.ask = async (asked, underClips) => {
     life.abort();
@@ -24,6 +25,8 @@ _START = """async strings => {
     [window.answer, input.input.log] = [null, asked.trial ? [] : null];
     screen.dress(asked);
     dialogs.makeRoom(underClips ? asked : null);
+    window.stageBefore = (({x, y, width, height}) => ({x, y, width, height}))(
+      document.querySelector("#stage").getBoundingClientRect());
     const tiles = underClips ? new Map() : null;
     dialogs.question(asked, tiles, life.signal)(life.signal).then((x) => (window.answer = x));
     while (!document.querySelector("main[data-ready]")) await new Promise(requestAnimationFrame);

@@ -1,17 +1,19 @@
 // Keeps the labels of a scale or a slider whole, apart and on the screen.
 
+import { part } from "./screen.js";
+
 const GAP_PX = 8;
 
 /** Move labels in from the edges, and put one that would touch an earlier one under it.
- * @param {HTMLElement[]} labels From left to right. @param {HTMLElement} within */
-export function spread(labels, within) {
+ * @param {HTMLElement[]} labels From left to right. */
+export function spread(labels) {
   for (const label of labels) label.style.translate = label.style.marginTop = "";
-  const edges = within.getBoundingClientRect();
+  const room_px = part("main").clientWidth;
   /** @type {DOMRect[]} */
   const placed = [];
   for (const label of labels.filter((one) => one.textContent)) {
     let box = label.getBoundingClientRect();
-    const shift = Math.max(edges.left - box.left, 0) + Math.min(edges.right - box.right, 0);
+    const shift = Math.max(GAP_PX - box.left, 0) + Math.min(room_px - GAP_PX - box.right, 0);
     label.style.translate = `${shift}px`;
     const { top } = (box = label.getBoundingClientRect());
     for (const other of [...placed].sort((a, b) => a.top - b.top)) {

@@ -13,7 +13,7 @@ const ROW_LETTERS = 60;
 /** Each digit picks at once in a list, so a longer one has no numbers. */
 const MOST_NUMBERED = 9;
 /** A scale whose points would be closer than this does not stand in one row. */
-const LEAST_POINT_PX = 32;
+const LEAST_POINT_PX = 28;
 const POINTS_IN_A_ROW = 7;
 
 /**
@@ -45,19 +45,20 @@ function optionButtons(labels, keys, layout, around, pick) {
   return { group, faces, focused };
 }
 
-/** Set a scale in one row. If that breaks a word or crowds the points, stand it upright, or with
- * only its ends named, set it in several rows.
+/** Set a scale in one row. If that breaks a word even in small type, or crowds the points, stand
+ * it upright, or with only its ends named, set it in several rows.
  * @param {HTMLElement} scale */
 function fitScale(scale) {
   const labels = [...scale.querySelectorAll("span")];
   const ends = scale.classList.contains("ends");
-  scale.classList.remove("upright", "wrapped");
+  scale.classList.remove("small", "upright", "wrapped");
+  scale.classList.toggle("small", !ends && overflows(labels));
   const crowded = scale.clientWidth < LEAST_POINT_PX * labels.length;
   const rows = Math.ceil(labels.length / POINTS_IN_A_ROW);
   scale.style.setProperty("--across", String(Math.ceil(labels.length / rows)));
   scale.classList.toggle("wrapped", ends && crowded);
   scale.classList.toggle("upright", !ends && (crowded || overflows(labels)));
-  if (ends) spread(labels, scale.parentElement ?? scale);
+  if (ends) spread(labels);
   scale.style.setProperty("--above", `${labels[0].offsetHeight}px`);
 }
 
@@ -178,6 +179,7 @@ export function list({ kind, options = [] }, around) {
   const layout = `column ${ranks ? "ranking" : "several"}`;
   const { group, faces, focused } = optionButtons(options, keys, layout, around, pick);
   group.setAttribute("role", "group");
+  const note = make("p", { dir: "auto" }, say("several"));
   /** @param {FocusEvent} event */
   function follow(event) {
     if (!tabbed) return;
@@ -188,8 +190,8 @@ export function list({ kind, options = [] }, around) {
   group.addEventListener("focusout", follow);
   draw();
   return {
-    element: group,
-    keys: ranks ? keysFor("rank") : `${say("several")} ${keysFor("several")}`,
+    element: ranks ? group : make("div", { class: "ticking" }, note, group),
+    keys: keysFor(kind),
     changes: () => changes,
     press(press) {
       const [move, option] = [MOVES[press.name], optionOf(press)];

@@ -109,7 +109,7 @@ export function slider({ min, max, step = 1, labels = [], required }, around) {
   return {
     element,
     keys: keysFor("slider"),
-    fit: () => spread(texts, element),
+    fit: () => spread(texts),
     changes: () => selection.changes,
     press(press) {
       if (["enter", "space"].includes(press.name) && document.activeElement === clear) {

@@ -64,7 +64,7 @@ def test_in_a_trial_shares_are_of_each_person_s_answers_and_a_check_names_a_colu
     shares = pd.read_csv(next((tmp_path / "out").rglob("*shares.csv")))
     assert list(shares["mean"]) == [1, 0.5, 0]
 
-    flow += "  checks: [{levels: {n: 1}, correct: {plays_Headset: 1, plays_PC: 0}}]\n"
+    flow += "  checks: [{n: 1, correct: {plays_Headset: 1, plays_PC: 0}}]\n"
     for attention in 0, 1:
         (folder := tmp_path / str(attention)).mkdir()
         sat = sitting(write_protocol(folder, f"{flow}  simulate: {{attention: {attention}}}\n"))

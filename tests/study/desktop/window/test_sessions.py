@@ -53,6 +53,8 @@ TYPED = f"""{HEAD}flow:
     items:
       - {{id: years, type: number, prompt: "Your age?"}}
       - {{id: word, type: text, prompt: "A word?"}}
+      - {{id: tilt, type: slider, prompt: "Your tilt?", min: -10, max: 10, step: 0.5}}
+      - {{id: plays, type: choice, several: true, prompt: "On what?", options: [PC, Pad, Headset]}}
       - {{id: mood, type: likert, prompt: "Your mood?", points: 5, labels: [Low, High]}}
 """
 FOLDER = (ROOT / "protocols" / "clips").as_posix()
@@ -282,9 +284,19 @@ def test_a_questionnaire_takes_a_french_keyboard_and_survives_ctrl_c(lab, deskto
     remote.page("A word?")
     desktop.keys(11, 28, 34, 26, 28, "BackSpace")
     remote.page("A word?", entry="étê")
+    desktop.keys("Return", "Return", 11, "Tab")
+    remote.page("A word?", entry="étê\n\né", on_button=True)
+    desktop.keys("Return")
+    remote.page("Your tilt?")
+    # The 6 key types the minus. Then come 2, the comma and 3.
+    desktop.keys(15, 11, 58, 12, "Return")
+    remote.page("On what?")
+    desktop.keys(12, "Down", "space")
+    remote.page("On what?", ticked={0, 2})
     desktop.keys("Return")
     remote.page("Your mood?")
     remote.process.send_signal(signal.SIGINT)
     code, _, err = remote.finish()
     assert (code, "--resume" in err, "Traceback" in err) == (3, True, False)
-    assert [event["value"] for event in lab.events("answer")] == [26, "étê"]
+    answers = [event["value"] for event in lab.events("answer")]
+    assert answers == [26, "étê\n\né", -2.5, ["PC", "Headset"]]
