@@ -16,8 +16,8 @@ from camstudy.core.errors import UserError
 LIMIT_CONNECTIONS = 4000
 LIMIT_HEAD_BYTES = 64 * 1024
 """The largest address with its headers. Other sites of a university can add long cookies."""
-LIMIT_HEAD_S = 20.0
-"""How long a new connection, or a request that has begun, may take to send its headers."""
+LIMIT_ARRIVAL_S = 30.0
+"""How long a new connection, or a request that has begun, may take to send all of it."""
 LIMIT_IDLE_S = 65
 """How long a connection is kept between requests. nginx lets go of its own after 60 s."""
 
@@ -76,13 +76,13 @@ def guarded_protocol(most: int) -> type[HttpToolsProtocol]:
     by_age: OrderedDict[HttpToolsProtocol, None] = OrderedDict()
 
     class Guarded(HttpToolsProtocol):
-        _head_bytes: int | None = 0
-        """How much of a request's head has come. None while its body does."""
+        _head_bytes = 0
+        """How much of a request has come, apart from its body. Headers may follow that too."""
         _timer: asyncio.TimerHandle | None = None
 
         def connection_made(self, transport: Any) -> None:
             super().connection_made(transport)
-            self._timer = self.loop.call_later(LIMIT_HEAD_S, transport.abort)
+            self._start_timer()
             by_age[self] = None
             if len(by_age) > most:
                 by_age.popitem(last=False)[0].transport.abort()
@@ -99,22 +99,20 @@ def guarded_protocol(most: int) -> type[HttpToolsProtocol]:
                 if self.transport.is_closing():
                     return
                 piece = data[start : start + _PIECE_BYTES]
-                if self._head_bytes is not None:
-                    self._head_bytes += len(piece)
-                    self._timer = self._timer or self.loop.call_later(
-                        LIMIT_HEAD_S, self.transport.abort
-                    )
+                self._head_bytes += len(piece)
+                self._start_timer()
                 super().data_received(piece)
-                if (self._head_bytes or 0) > LIMIT_HEAD_BYTES:
+                if self._head_bytes > LIMIT_HEAD_BYTES:
                     self.send_400_response(f"Headers may have up to {LIMIT_HEAD_BYTES} bytes.")
 
-        def on_headers_complete(self) -> None:
-            self._head_bytes = None
-            self._stop_timer()
-            super().on_headers_complete()
+        def on_body(self, body: bytes) -> None:
+            self._head_bytes -= len(body)
+            super().on_body(body)
 
         def on_message_complete(self) -> None:
             self._head_bytes = 0
+            if not self.cycle.response_complete:  # Otherwise uvicorn would never time it out.
+                self._stop_timer()
             super().on_message_complete()
 
         def resume_writing(self) -> None:
@@ -124,6 +122,9 @@ def guarded_protocol(most: int) -> type[HttpToolsProtocol]:
         def _note_life(self) -> None:
             if self in by_age:
                 by_age.move_to_end(self)
+
+        def _start_timer(self) -> None:
+            self._timer = self._timer or self.loop.call_later(LIMIT_ARRIVAL_S, self.transport.abort)
 
         def _stop_timer(self) -> None:
             if self._timer:

@@ -58,7 +58,7 @@ class Host:
             self._warn(f"{code} cannot go on: {session.damage or why}")
             return ending(self._editions.current.study.protocol, "unavailable")
         self._make_room(session)
-        device, presence = arrival and arrival.device, self._intake.presence(session)
+        device, presence = arrival.device if arrival else None, self._intake.presence(session)
         live = LiveSession(self._intake, library, session, device, backlog, self._warn)
         live.refusal = "over_limit" if self._intake.is_past_limit(session) else refusal
         if arrival and arrival.browser:

@@ -1,6 +1,5 @@
 """What the routes of participants and of the dashboard share: checked JSON, and its limits."""
 
-import asyncio
 from collections.abc import Awaitable, Callable
 from importlib.resources import files
 from pathlib import Path
@@ -14,7 +13,6 @@ from camstudy.study.remote.messages import Refused, malformed
 
 LIMIT_BYTES = 512 * 1024
 """The largest request. The longest text answers of a whole trial fit in it."""
-LIMIT_UPLOAD_S = 30.0
 STATIC = Path(str(files(__package__) / "static"))
 
 _STATUS = {"malformed": 400, "replaced": 409, "stale": 409, "too_large": 413, "invalid": 422}
@@ -45,10 +43,10 @@ def json_route(model: type[R], answer: Callable[[R], Awaitable[Any]]) -> Endpoin
 async def _body(request: Request) -> bytes:
     body = bytearray()
     try:
-        async with asyncio.timeout(LIMIT_UPLOAD_S):
-            async for chunk in request.stream():
-                if len(body := body + chunk) > LIMIT_BYTES:
-                    raise Refused("too_large", f"A request may have up to {LIMIT_BYTES} bytes.")
-    except (TimeoutError, ClientDisconnect):
+        async for chunk in request.stream():
+            body += chunk
+            if len(body) > LIMIT_BYTES:
+                raise Refused("too_large", f"A request may have up to {LIMIT_BYTES} bytes.")
+    except ClientDisconnect:
         raise Refused("busy", "The request did not arrive whole.") from None
     return bytes(body)

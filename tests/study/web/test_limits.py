@@ -19,7 +19,7 @@ def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("served")
     changes = {"slots: 2": "slots: 40", "flow:": "flow:\n  - instructions: Hello."}
     command = with_limits(
-        study_web_connections={"LIMIT_CONNECTIONS": 50, "LIMIT_HEAD_S": 3},
+        study_web_connections={"LIMIT_CONNECTIONS": 50, "LIMIT_ARRIVAL_S": 3},
         study_web_hosting={"LIMIT_UNPLACED": 3},
         participants_intake={"LIMIT_VOIDS": 20, "LIMIT_JOURNAL_MB": 0.2},
     )
@@ -53,7 +53,8 @@ def void_every_trial(visitor, keys=()):
 
 def test_headers_have_a_limit(server):
     assert server.request("api/study", headers={"Cookie": "x" * 60_000})[0] == 200
-    for start in (b"GET / HTTP/1.1\r\nCookie: ", b"GET /"):
+    trailer = b"POST /api/hello HTTP/1.1\r\nTransfer-Encoding: chunked\r\n\r\n0\r\nLate: "
+    for start in (b"GET / HTTP/1.1\r\nCookie: ", b"GET /", trailer):
         with connect(server) as connection, pytest.raises(ConnectionError):
             connection.sendall(start + b"x" * 32_000_000)
 
@@ -61,7 +62,7 @@ def test_headers_have_a_limit(server):
 def test_a_connection_that_sends_nothing_or_half_a_request_is_closed(server):
     request = b"GET /api/study HTTP/1.1\r\n\r\n"
     with connect(server) as silent, connect(server) as slow, connect(server) as second:
-        slow.sendall(request[:10])
+        slow.sendall(b"POST /api/hello HTTP/1.1\r\nContent-Length: 9\r\n\r\n{")
         second.sendall(request)
         second.recv(1)
         second.sendall(request[:10])
