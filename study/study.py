@@ -13,6 +13,7 @@ from camstudy.core.errors import UserError, each, raise_all
 from camstudy.core.kinds import K, Registry, Spec
 from camstudy.core.params import FOR_RECORDS, Files, P, validate
 from camstudy.participants.registration import as_frozen
+from camstudy.participants.versions import Version
 from camstudy.protocols.crossing import Crossing
 from camstudy.protocols.defaults import note_changed_defaults
 from camstudy.protocols.during import During
@@ -345,6 +346,14 @@ class Study:
 def reopen_study(path: Path, files: Files | None = None) -> Study:
     """Open a study without checking it, in a worker of the process that did check it."""
     return Study(load_protocol(path, files or as_frozen(path)))
+
+
+def open_version(version: Version) -> Study:
+    """Open a stored version from its copy. This runs its plug-ins, so check the trust first."""
+    with Study(version.load()) as study:
+        # The files are verified, and a later release might name or hash them another way.
+        study.snapshot = replace(study.snapshot, hash=version.hash)
+    return study
 
 
 def _key(part: str, levels: Levels) -> object:

@@ -1,7 +1,6 @@
 """The study with which a stopped session, or a data folder, goes on: the one it began with."""
 
 from copy import deepcopy
-from dataclasses import replace
 from pathlib import Path
 
 from camstudy.core.errors import UserError, UserErrors
@@ -15,7 +14,7 @@ from camstudy.protocols.loader import from_document
 from camstudy.protocols.parts import VARIED_KEYS, Part
 from camstudy.protocols.shipped import is_shipped
 from camstudy.protocols.snapshot import Snapshot
-from camstudy.study.study import Study
+from camstudy.study.study import Study, open_version
 
 
 def study_as_run(given: Study, data: Path, warn: Warn) -> Study:
@@ -71,14 +70,6 @@ def _inherited(version: Version, edited: Snapshot) -> Files:
 def _design(part: Part) -> object:
     keys = VARIED_KEYS | {"task", "conditions", "exclude", "only"}
     return part.model_dump(mode="json", include=keys - {"during"}, context=FOR_RECORDS)
-
-
-def open_version(version: Version) -> Study:
-    """Open a stored version from its copy. This runs its plug-ins, so check the trust first."""
-    with Study(version.load()) as study:
-        # The files are verified, and a later release might name or hash them another way.
-        study.snapshot = replace(study.snapshot, hash=version.hash)
-    return study
 
 
 def study_to_resume(

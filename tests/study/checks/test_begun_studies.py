@@ -12,8 +12,9 @@ from camstudy.protocols import shipped
 from camstudy.protocols.strings import Strings
 from camstudy.stimuli.cameras.linear import Linear
 from camstudy.study.checks import opening
-from camstudy.study.checks.resuming import open_version, study_as_run
+from camstudy.study.checks.resuming import study_as_run
 from camstudy.study.desktop.run import WindowOptions
+from camstudy.study.study import open_version
 from support import ROOT
 from support.sitters import Person, Seat
 
