@@ -71,10 +71,9 @@ async def take_part(port: int, start_flood) -> list[Participant]:
 
     async def sit(person: Participant, first_s: float) -> None:
         await asyncio.sleep(first_s)
-        for _ in range(2 * EACH - 1):
-            await asyncio.gather(person.answer(), asyncio.sleep(EVERY_S))
-            await asyncio.sleep(0.1 if person.waits_s[-1] > EVERY_S - 0.2 else 0)  # For the clip.
-        await person.answer()
+        while person.prompt["type"] != "end":
+            await person.answer()
+            await asyncio.sleep(EVERY_S)
         person.close()
 
     await asyncio.gather(*(sit(person, chance.uniform(0.1, EVERY_S)) for person in people))

@@ -15,10 +15,9 @@ from camstudy.participants.sessions import Session
 from camstudy.participants.versions import Version
 from camstudy.protocols.online import Exit
 from camstudy.protocols.protocol import Protocol
-from camstudy.study.checks.resuming import open_version
 from camstudy.study.remote.messages import Message, Prompt
 from camstudy.study.session.loop import run_session
-from camstudy.study.study import Study
+from camstudy.study.study import Study, open_version
 from camstudy.study.web.media.library import MediaLibrary
 from camstudy.study.web.media.preparing import prepare_media
 from camstudy.study.web.stage import WebStage
