@@ -7,15 +7,15 @@ from typing import Annotated, Any, ClassVar, NamedTuple
 from pydantic import BeforeValidator, Field
 from pydantic.fields import FieldInfo
 
-from camstudy.analysis.confounds import uncrossed, unequal_blanks
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import level_text
+from camstudy.analysis.display import joined, level_text, term_list
 from camstudy.analysis.published import Published, stand_beside
+from camstudy.analysis.readings import FILLED, run_fairly, settle_blanks
 from camstudy.analysis.results import Result, TooLarge
 from camstudy.analysis.tables import LeftOut, left_out_text
 from camstudy.core import params as declared
 from camstudy.core.documents import Where
-from camstudy.core.errors import suggest
+from camstudy.core.errors import UserError, suggest
 from camstudy.core.kinds import Kind, Registry
 from camstudy.core.params import mistake
 
@@ -119,6 +119,33 @@ class AnalysisParams(declared.Params):
     )
 
 
+class RandomParams(AnalysisParams):
+    """The parameters of an analysis that allows for random factors."""
+
+    random: Columns = Field(
+        (),
+        description="Columns whose levels are a sample, such as scenes, so that tests and "
+        "intervals speak of others like them. The default is the factors marked `random`; `[]` "
+        "keeps to the levels shown.",
+    )
+
+
+class StandIn(NamedTuple):
+    """The analysis that allows for random factors, in place of one that cannot."""
+
+    unable: str
+    """What cannot, as the subject of a sentence."""
+    kind: str
+    given: Mapping[str, Any] = MappingProxyType({})
+    """Its parameters, beyond those that it shares with the other."""
+
+    @property
+    def named(self) -> str:
+        """How a protocol asks for it."""
+        given = "".join(f" with `{name}: {level_text(x)}`" for name, x in self.given.items())
+        return f"`{self.kind}`{given}"
+
+
 class Declared(NamedTuple):
     """What a protocol says of the table that an analysis reads, before there are any data."""
 
@@ -132,6 +159,8 @@ class Declared(NamedTuple):
     """The factor whose levels are shown together."""
     every_s: float | None = None
     """The time between two askings of the questions during a trial."""
+    guess: float | None = None
+    """The share of `correct` answers that guessing gives."""
 
 
 class Analysis(Kind):
@@ -159,6 +188,8 @@ class Analysis(Kind):
     Params: ClassVar[type[declared.Params]] = AnalysisParams
     marked_random: tuple[str, ...] = ()
     """The factors that the protocol marks ``random``, for ``describe``. Empty outside a plan."""
+    _explains_random: ClassVar[bool] = False
+    """Whether its own description and notes say how it allows for random factors."""
     _declared = Declared()
     """For the wording of the built-in kinds. Empty outside a plan."""
 
@@ -207,10 +238,56 @@ class Analysis(Kind):
             for i, level in enumerate(levels)
         }
 
+    def random_columns(self, marked: tuple[str, ...]) -> tuple[str, ...]:
+        """The columns that it generalises over, given the factors that are marked ``random``."""
+        params = self.params
+        if not isinstance(params, RandomParams):
+            return ()
+        if "random" in params.model_fields_set:
+            return tuple(listed(params.random or ()))
+        return self.pooled(marked)
+
+    def pooled(self, columns: Sequence[str]) -> tuple[str, ...]:
+        """Those of these columns that it averages over: it names them in no other role."""
+        apart = {
+            column
+            for keys, column in self.columns().items()
+            if keys[0] not in ("levels", "random")
+            and (keys[0] != "where" or len(self.params.where[column]) == 1)
+        }
+        return tuple(column for column in columns if column not in apart)
+
+    def stand_in(self) -> StandIn | None:
+        """If it cannot allow for random factors, the analysis that can."""
+        return None
+
+    def check(self) -> None:
+        """Raise ``UserError`` if the plan leaves open something that the analysis needs."""
+
+    def refusal(self, marked: tuple[str, ...]) -> UserError | None:
+        """The error to give if it would have to allow for a random factor, and cannot."""
+        random, other = self.random_columns(marked), self.stand_in()
+        if not (random and other):
+            return None
+        return UserError(
+            f"{other.unable} cannot allow for the random factor `{random[0]}`, and would find "
+            "effects that are not there",
+            remedy=f"Use {other.named}, which can. For a result that holds only for the "
+            "levels shown, leave the factor out of `random`: in a protocol, write `random: []`.",
+        )
+
     def plan(self) -> str:
-        """Return ``describe()``, followed by the rows that ``where`` limits the analysis to."""
-        kept = self._kept("was")
-        return self.describe() + f" We used only the data where {kept}." * bool(kept)
+        """Return ``describe()``, followed by its random factors and the rows that it keeps."""
+        text = self.describe()
+        if (random := self.random_columns(self.marked_random)) and not self._explains_random:
+            text += (
+                f" Tests and intervals allowed for the sampling of {term_list(random)} as well as "
+                "participants: the variance was that of a quasi-F ratio (Clark, 1973), extended to "
+                "unbalanced designs, with approximate degrees of freedom (Satterthwaite, 1946)."
+            )
+        if kept := self._kept("was"):
+            text += f" We used only the data where {kept}."
+        return text
 
     def apply(self, data: Data) -> Result:
         """Check the columns, keep the rows asked for, run, and account for whatever is left out."""
@@ -234,18 +311,18 @@ class Analysis(Kind):
             for column, level in self.named_levels().values()
             if level not in data.order(column)
         ]
+        data = self._with_random(data)
         everybody = data.participants
-        data = data.where(getattr(self.params, "where", {}))
+        data = settle_blanks(self, data.where(getattr(self.params, "where", {})))
         kept = set(data.participants)
         gone = [LeftOut(x, f"no row where {self._kept()}") for x in everybody if x not in kept]
         used = [column for keys, column in columns.items() if keys[0] not in ("where", "levels")]
         blanks = data.blanks(c for c in (data.subject, *used) if c not in self.optional_columns())
-        data = data.complete([data.subject])
+        named_random = [column for keys, column in columns.items() if keys[0] == "random"]
+        data = data.complete([data.subject, *(x for x in named_random if x in data.random)])
         if not len(data.complete(self._factors())):
             return _no_data([*data.left_out, *gone, *(blanks if everybody else ())], statements)
-        result = self.run(data)
-        if result.tables and not data.quick:
-            result.warnings += self._confounds(data, result)
+        result = run_fairly(self, data)
         result.statements += dict.fromkeys(
             figure.caption for figure in result.figures if isinstance(figure, TooLarge)
         )
@@ -256,35 +333,33 @@ class Analysis(Kind):
             statements = _no_data(left_out, statements).statements
         result.statements[:0] = statements
         for table in result.tables:
-            table.left_out = list(dict.fromkeys([*left_out, *table.left_out]))
+            own = [*data.left_out, *gone] if table.name.endswith(FILLED) else left_out
+            table.left_out = list(dict.fromkeys([*own, *table.left_out]))
             table.labels = {**data.labels, **table.labels}
             if limit := self._kept():
                 table.notes = [*table.notes, f"Only rows where {limit}."]
         for table in result.tables[:1]:
+            if data.random and isinstance(self.params, RandomParams) and not self._explains_random:
+                sampled = joined(["participants", *data.random])
+                table.notes = [*table.notes, f"Tests and intervals allow for sampling {sampled}."]
             table.notes = [*table.notes, *(f"Warning: {text}" for text in result.warnings)]
         return result
 
-    def _confounds(self, data: Data, result: Result) -> list[str]:
-        """Warn of blanks that differ between conditions and, in tests, of unshared scenes."""
-        roles: dict[object, list[str]] = {}
-        for keys, column in self.columns().items():
-            roles.setdefault(keys[0], []).append(column)
-        summed = getattr(self.params, "summary", None) == "sum"
-        factors = list(dict.fromkeys(self._factors()))
-        found = [
-            text
-            for value in roles.get("value", ())
-            for text in unequal_blanks(data, value, factors, summed)
-        ]
-        compared = [*roles.get("within", ()), *roles.get("between", ())]
-        if compared and result.families():
-            used = {
-                x for role, own in roles.items() for x in own if role not in ("where", "levels")
-            }
-            used |= {data.subject, *data.random * hasattr(self.params, "random")}
-            answered = data.complete(roles.get("value", ())[:1])
-            found += uncrossed(answered, compared, roles.get("by", ()), used) if answered else []
-        return found
+    def _with_random(self, data: Data) -> Data:
+        """The data, with the random factors that this analysis is to allow for."""
+        if not isinstance(self.params, RandomParams):
+            return data
+        if error := self.refusal(data.random):
+            raise error
+        named = [column for keys, column in self.columns().items() if keys[0] == "random"]
+        for column in named:
+            if column == data.subject or not (column in self.params.where or self.pooled([column])):
+                raise UserError(
+                    f"`{column}` has two roles in this analysis",
+                    remedy="Participants are always random. Name the scenes or clips as `random`, "
+                    "and in no other parameter.",
+                )
+        return data.with_random(x for x in self.random_columns(data.random) if x != data.subject)
 
     def _name(self) -> str:
         built_in = self.kind in ANALYSES.built_in()

@@ -4,19 +4,21 @@ import copy
 import itertools
 import re
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, Literal, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from camstudy.analysis.display import column_text, level_text
-from camstudy.analysis.scores import Floats, Indices, Keys, Scores
+from camstudy.analysis.scores import Floats, Indices, Keys, Scores, Trials
 from camstudy.analysis.tables import LeftOut
 from camstudy.core.errors import UserError, raise_all, suggest
 
 LIMIT_CELLS = 2_000
 LIMIT_MAGNITUDE = 1e100
+_MEDIAN_GAIN = (np.pi / 2) ** 0.5
+"""A median of normal values varies this many times as much as their mean, at most."""
 _TRUTH = {"true": 1.0, "false": 0.0}
 
 
@@ -29,6 +31,8 @@ class Item:
     labels: tuple[str, ...] = ()
     """The two ends of the scale, or one label for each point."""
     lowest: int = 1
+    ticks: tuple[tuple[str, str], ...] = ()
+    """Where several options may be ticked: each option, with its column of 1 and 0."""
 
 
 def _unrecorded(*_: object) -> Any:
@@ -197,6 +201,22 @@ class Data:
         other.labels = self.labels | {column: dict(labels)}
         return other
 
+    def with_numbers(self, column: str, values: Floats) -> Self:
+        """Return a copy in which these rows have other numbers in a column, which may be new."""
+        whole = np.full(len(self._whole), np.nan)
+        whole[self._rows] = values
+        other = copy.copy(self)
+        other._whole = self._whole.assign(**{column: whole})
+        other._coded = {name: x for name, x in self._coded.items() if name != column}
+        other._numbers = self._numbers | {column: whole}
+        return other
+
+    def with_random(self, columns: Iterable[str]) -> Self:
+        """Return a copy whose random factors are these columns."""
+        other = copy.copy(self)
+        other.random = tuple(columns)
+        return other
+
     def relevelled(self, column: str, labels: Mapping[str, str]) -> Self:
         """Return a copy whose column has the levels in ``labels``, which must include the old."""
         places = np.array([*map(list(labels).index, self.order(column)), -1])
@@ -356,6 +376,7 @@ class Data:
         place, size = (person * len(cells) + cell)[used], len(present) * len(cells)
         total = np.bincount(place, weights[used], size)
         found = np.bincount(place, values[used], size).astype(float)
+        sums = found.copy()
         if summary == "median":
             for i in np.flatnonzero(total):
                 found[i] = np.median(values[used][place == i])
@@ -363,7 +384,19 @@ class Data:
             found[total > 0] /= total[total > 0]
         found[total == 0] = np.nan
         names = [self.order(self.subject)[code] for code in present]
-        return Scores(names, cells, found.reshape(len(present), len(cells)), summary)
+        scores = Scores(names, cells, found.reshape(len(present), len(cells)), summary)
+        if not (levels := self.random_levels(columns)[used]).size:
+            return scores
+        gain = {"mean": 1.0, "median": _MEDIAN_GAIN, "sum": total[place]}[summary]
+        own = found[place] + gain * ((values[used] / weights[used]) - sums[place] / total[place])
+        rows = Trials(present[person[used]], levels, weights[used] / total[place], own)
+        terms = [((1.0, rows.take(cell[used] == i)),) for i in range(len(cells))]
+        return replace(scores, people=present, terms=terms)
+
+    def random_levels(self, apart: Iterable[str] = ()) -> Indices:
+        """Each row's codes, with a column for each random factor that is not kept ``apart``."""
+        pooled = [self.codes(column) for column in self.random if column not in apart]
+        return np.array(pooled, dtype=np.intp).reshape(len(pooled), len(self)).T
 
     def _code(self, column: str) -> tuple[Indices, list[str]]:
         if column not in self._coded:

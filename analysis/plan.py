@@ -1,11 +1,12 @@
 """An analysis plan: checked against the registry and the design, described, and run."""
 
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from camstudy.analysis.contract import ANALYSES, SCORES, Analysis, Declared, listed
+from camstudy.analysis.chance import guess_rate
+from camstudy.analysis.contract import ANALYSES, SCORES, Analysis, Declared, RandomParams, listed
 from camstudy.analysis.data import Data
 from camstudy.analysis.derived import PART, joined_data, scores_data
 from camstudy.analysis.display import joined, level_text
@@ -13,7 +14,7 @@ from camstudy.analysis.meanings import meanings_of, personal_columns, table_name
 from camstudy.analysis.results import Result
 from camstudy.analysis.tables import LeftOut, Table
 from camstudy.analysis.tabulation import ANSWER_PLACE, ORIGIN, TRIAL_PLACE, TRIAL_TIMING, WHO
-from camstudy.core.documents import Document, Where, read_yaml
+from camstudy.core.documents import Document, Where, read_yaml, require_unicode
 from camstudy.core.errors import UserError, each, raise_all, suggest
 from camstudy.core.kinds import Spec
 from camstudy.core.params import Files
@@ -64,6 +65,22 @@ class PlannedAnalysis:
     """The parts or questionnaires whose rows it reads, directly or through ``source``."""
     source: "PlannedAnalysis | None" = None
     """The earlier analysis whose scores it reads."""
+    replaced: str = ""
+    """If ``analysis`` stands in for the one that the entry names: a sentence that says so."""
+
+    @property
+    def random(self) -> tuple[str, ...]:
+        """The factors that it generalises over, besides the participants."""
+        found = self.analysis.random_columns(self.analysis.marked_random)
+        return tuple(column for column in found if column != "participant")
+
+    def resolved(self) -> dict[str, Any]:
+        """The entry as plain data, with every default written out."""
+        found = self.entry.spec().as_data()
+        found["part"] = self.part if self.source or len(self.parts) == 1 else [*self.parts]
+        if isinstance(self.analysis.params, RandomParams):
+            found["random"] = [*self.random]
+        return found
 
     @property
     def part(self) -> str:
@@ -74,14 +91,17 @@ class PlannedAnalysis:
     def title(self) -> str:
         """The title given, or else the kind and the table."""
         given = getattr(self.analysis.params, "title", None)
-        return given or f"{self.entry.kind.replace('_', ' ').capitalize()} in {self.part}"
+        return given or f"{self.analysis.kind.replace('_', ' ').capitalize()} in {self.part}"
 
     def run(self, dataset: "Dataset", first: int | None = None) -> Result:
         """Run the analysis on all participants, or only on the ``first`` so many.
 
         Whatever goes wrong is raised as a mistake at the entry's place.
         """
-        return self._apply(self._data(dataset, first))
+        result = self._apply(self._data(dataset, first))
+        if self.replaced:
+            result.statements.insert(0, self.replaced)
+        return result
 
     def _data(self, dataset: "Dataset", first: int | None) -> Data:
         if source := self.source:
@@ -91,7 +111,8 @@ class PlannedAnalysis:
             reason = f"no score from the analysis `{self.part}`, whose notes say why"
             nobody = [*rows.left_out, *(LeftOut(name, reason) for name in rows.participants)]
             scores = next(found, Table(SCORES, [], left_out=nobody))
-            return scores_data(rows, scores, source.analysis.score_columns(), own)
+            data = scores_data(rows, scores, source.analysis.score_columns(), own)
+            return data.with_random(self.analysis.marked_random)
         tables = {name: dataset.data(name) for name in self.parts}
         data = joined_data(tables) if len(tables) > 1 else tables[self.part]
         return data if first is None else data.take(data.codes(data.subject) < first)
@@ -138,6 +159,7 @@ def _entries(
 
 def read_plan(path: Path) -> tuple[list[PlanEntry], list[Path]]:
     """The analyses of a plan file, and its plug-ins. A protocol is such a file too."""
+    require_unicode([path])
     document, files = read_yaml(path), Files(path.parent)
     data = document.data
     where: Where = ("analysis",) if isinstance(data, dict) else ()
@@ -169,9 +191,9 @@ def prepare(entry: PlanEntry, protocol: Protocol, names: Collection[str] = ()) -
     if part is None and len(trials) == 1:
         part = trials[0]
     if part in scored and part not in names:
-        source = prepare(scored[part], protocol, names)
+        source = _source_for(analysis, prepare(scored[part], protocol, names))
         analysis._declared = Declared(source.analysis._declared.levels)
-        return PlannedAnalysis(entry, analysis, source.parts, source)
+        return _able(PlannedAnalysis(entry, analysis, source.parts, source))
     parts = tuple(listed(part))
     for name in parts:
         remedy = suggest(name or "", [*names, *scored])
@@ -195,7 +217,53 @@ def prepare(entry: PlanEntry, protocol: Protocol, names: Collection[str] = ()) -
     marked = (x for name in parts for x in meanings_of(protocol, name).random)
     analysis.marked_random = tuple(dict.fromkeys(marked))
     analysis._declared = _declared(protocol, parts)
-    return PlannedAnalysis(entry, analysis, parts)
+    return _able(PlannedAnalysis(entry, analysis, parts))
+
+
+def _source_for(analysis: Analysis, source: PlannedAnalysis) -> PlannedAnalysis:
+    """Have a source give its scores for each level of the random factors that a reader needs."""
+    scoring = source.analysis
+    sampled = tuple(dict.fromkeys([*scoring.marked_random, *source.random]))
+    needed = [x for x in analysis.random_columns(sampled) if x not in scoring.score_columns()]
+    if hasattr(scoring.params, "within") and (more := [x for x in needed if x in sampled]):
+        rest = tuple(x for x in source.random if x not in more)
+        changes = {"within": (*scoring.params.within, *more), "random": rest}
+        scoring = _like(scoring, type(scoring)(scoring.params.model_copy(update=changes)))
+    analysis.marked_random = tuple(x for x in sampled if x in scoring.score_columns())
+    return replace(source, analysis=scoring)
+
+
+def _able(planned: PlannedAnalysis) -> PlannedAnalysis:
+    """Put the stand-in in the place of an analysis that cannot allow for its random factors.
+
+    `check` refuses such a plan, but one that has been run must still give a sound report.
+    """
+    analysis, other = planned.analysis, planned.analysis.stand_in()
+    if not (other and planned.random):
+        return planned
+    kind: Any = ANALYSES.get(other.kind)
+    shared = {
+        x: y for x, y in analysis.params if x in kind.Params.model_fields and x != "published"
+    }
+    params = kind.Params(**shared | {"random": planned.random} | dict(other.given))
+    told = (
+        f"The plan asks for {other.unable}, which cannot allow for the random factor "
+        f"{planned.random[0]}, so {other.named} was run in its place."
+    )
+    return replace(planned, analysis=_like(analysis, kind(params)), replaced=told)
+
+
+def _like(old: Analysis, new: Analysis) -> Analysis:
+    """Tell a new analysis what the protocol told the old."""
+    new.marked_random, new._declared = old.marked_random, old._declared
+    return new
+
+
+def refusals(plan: Iterable[PlannedAnalysis]) -> Iterator[UserError]:
+    """A mistake for each analysis that cannot allow for its random factors."""
+    for planned in plan:
+        if planned.replaced and (error := planned.entry.spec().build().refusal(planned.random)):
+            yield UserError(error.message, place=planned.entry.place(), remedy=error.remedy)
 
 
 def _declared(protocol: Protocol, parts: tuple[str, ...]) -> Declared:
@@ -208,12 +276,14 @@ def _declared(protocol: Protocol, parts: tuple[str, ...]) -> Declared:
     written = [protocol.parts[name] for name in parts if name in protocol.parts]
     compared = {part.compared for part in written}
     every_s = {part.during.every_s for part in written if part.during}
+    guesses = {guess_rate(protocol, name) for name in parts}
     return Declared(
         levels,
         meanings[0].units if all(one.units == meanings[0].units for one in meanings) else {},
         len(rated) or None,
         compared.pop() if len(compared) == 1 else None,
         every_s.pop() if len(every_s) == 1 else None,
+        guesses.pop() if len(guesses) == 1 else None,
     )
 
 
@@ -235,7 +305,7 @@ def prepare_each(
             plan.append(prepare(entry, protocol, names))
         except UserError as error:
             errors.append(error)
-    raise_all(errors)
+    raise_all([*errors, *refusals(plan)])
     return plan
 
 
@@ -263,6 +333,10 @@ def check_plan(protocol: Protocol, columns: Mapping[str, Collection[str]]) -> li
                 known = _columns_of(protocol, name, columns.get(name, ()))
                 errors += _missing_columns(planned, name, known + [PART] * (len(planned.parts) > 1))
         errors += _missing_levels(planned, protocol)
+        try:
+            planned.analysis.check()
+        except UserError as error:
+            errors.append(UserError(error.message, place=entry.place(), remedy=error.remedy))
     return errors
 
 
@@ -311,10 +385,7 @@ def prepare_all(protocol: Protocol) -> list[PlannedAnalysis]:
 
 def resolve_plan(protocol: Protocol) -> list[dict[str, Any]]:
     """The plan as plain data, with every default written out."""
-    return [
-        p.entry.spec().as_data() | {"part": p.part if p.source or len(p.parts) == 1 else [*p.parts]}
-        for p in prepare_all(protocol)
-    ]
+    return [planned.resolved() for planned in prepare_all(protocol)]
 
 
 def describe_plan(protocol: Protocol) -> list[tuple[str, str]]:

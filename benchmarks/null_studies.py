@@ -1,16 +1,19 @@
 """False positives of each shipped analysis plan, over studies in which everybody guesses.
 
-Usage: python benchmarks/null_studies.py [--quick] [STUDY ...]
+Usage: python benchmarks/null_studies.py [--quick] [STUDY or KIND ...]
 
 Each study has its planned size, and goes through the real session loop and the real plan. A
 family errs when any of its tests has a corrected p below alpha. The target is an error rate of at
 most alpha plus three Monte Carlo standard errors. An uncorrected test is a family of one.
+
+`null_scenes` adds the error and the power of five kinds where people and scenes both vary.
 """
 
 import math
 import sys
 from collections.abc import Iterator, Sequence
 
+import null_scenes
 from _common import Row, report
 
 from camstudy.analysis.power import ANY_TEST
@@ -48,13 +51,17 @@ def families(name: str, studies: int) -> Iterator[Row]:
             )
 
 
-def measure(quick: bool = False, names: Sequence[str] = ()) -> list[Row]:
-    """A row for each family of each shipped study."""
-    studies = QUICK_STUDIES if quick else STUDIES
-    return [row for name in names or shipped() for row in families(name, studies)]
+def measure(quick: bool = False, names: Sequence[str] = ()) -> Iterator[Row]:
+    """Rows for each of five kinds, and for each family of each shipped study."""
+    for name in names or [*null_scenes.KINDS, *shipped()]:
+        if name in null_scenes.KINDS:
+            yield from null_scenes.measure(quick, [name])
+        else:
+            yield from families(name, QUICK_STUDIES if quick else STUDIES)
 
 
 if __name__ == "__main__":
-    rows = measure("--quick" in sys.argv, [name for name in sys.argv[1:] if name != "--quick"])
+    names = [name for name in sys.argv[1:] if name != "--quick"]
+    rows = list(measure("--quick" in sys.argv, names))
     report(rows)
     sys.exit(not all(met for *_, met in rows))

@@ -35,7 +35,7 @@ class _Panel:
     @cached_property
     def summaries(self) -> list[Row]:
         """Each cell's mean and interval."""
-        return [summary(self.scores.of(i)) for i in range(len(self.scores.cells))]
+        return [summary(self.scores.sample(i)) for i in range(len(self.scores.cells))]
 
 
 def points_figure(

@@ -9,7 +9,7 @@ import numpy as np
 from camstudy.analysis.canvas import COLOURS, FAINT, LIMIT_PANELS, MARKERS, panels, wrapped
 from camstudy.analysis.methods.means import summary
 from camstudy.analysis.results import Figure, TooLarge
-from camstudy.analysis.scores import Floats, present
+from camstudy.analysis.scores import Floats, Sample, present
 
 
 @dataclass(frozen=True)
@@ -21,6 +21,13 @@ class Trend:
     y: Floats
     joined: bool = True
     """Whether to join the columns' means. Otherwise each x has one y, and a line is fitted."""
+    samples: Sequence[Sample] = ()
+    """The columns of ``y``, for intervals that allow for random factors."""
+
+    @classmethod
+    def of(cls, name: str, x: Floats, samples: Sequence[Sample]) -> "Trend":
+        """Join the participants' scores at each x."""
+        return cls(name, x, np.column_stack([one.values for one in samples]), samples=samples)
 
 
 def trends_figure(
@@ -66,7 +73,7 @@ def _draw_trend(ax: Any, trend: Trend, shift: float, colour: str, marker: str) -
         return
     x = trend.x + shift
     ax.plot(x, trend.y.T, ".-", color=colour, alpha=0.2, linewidth=0.6, markersize=2.5)
-    found = [summary(present(column), "sample") for column in trend.y.T]
+    found = [summary(column) for column in trend.samples or trend.y.T]
     mean, low, high = (
         np.array([one[key] for one in found], dtype=float) for key in ("mean", "ci_low", "ci_high")
     )

@@ -1,12 +1,14 @@
 """Repeated-measures and mixed ANOVA."""
 
 import math
+from dataclasses import replace
 from typing import Literal, Self
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import Field, model_validator
 
-from camstudy.analysis.contract import Analysis, Column, Columns
+from camstudy.analysis.contract import Analysis, Column, Columns, StandIn
 from camstudy.analysis.data import Data
 from camstudy.analysis.display import (
     alpha_text,
@@ -24,8 +26,9 @@ from camstudy.analysis.kinds._common.parameters import Alpha, ByParams, Summary,
 from camstudy.analysis.kinds._common.summaries import check_groups, gathered, means_table, scores_of
 from camstudy.analysis.methods.anova import aligned_rank_anova, anova
 from camstudy.analysis.methods.binary import NoFit
+from camstudy.analysis.methods.effects import EPSILON
 from camstudy.analysis.results import Result
-from camstudy.analysis.scores import Scores, present
+from camstudy.analysis.scores import Sample, Scores, present
 from camstudy.analysis.tables import LeftOut, Row
 from camstudy.core.params import mistake
 
@@ -96,6 +99,10 @@ class Anova(Analysis):
             f"{_SPHERICITY_WORDS[params.sphericity] if params.within else ''}."
         )
 
+    def stand_in(self) -> StandIn | None:
+        ranked = StandIn("an ANOVA on aligned ranks", "anova", {"aligned_ranks": False})
+        return ranked if self.params.aligned_ranks else None
+
     def run(self, data: Data) -> Result:
         params = self.params
         factors = (*params.by, *params.between, *params.within)
@@ -115,7 +122,9 @@ class Anova(Analysis):
             ] = np.nan
             for name, effect in effects.items():
                 row = {"effect": name, "n": len(part.participants) - len(incomplete)} | effect
-                row["p"] = effect.get(f"p_{_CORRECTIONS[params.sphericity]}")
+                short = _CORRECTIONS[params.sphericity]
+                row |= {EPSILON: effect.get(f"epsilon_{short}") or 1.0}
+                row["p"] = effect.get(f"p_{short}")
                 row["p"] = effect["p_sphericity"] if row["p"] is None else row["p"]
                 tests.add(keys, row, "", data.name(keys), name)
         gaps = scores.gaps(data.name)
@@ -131,7 +140,7 @@ class Anova(Analysis):
                 "Prefer `mixed` with `model: ordinal`."
             )
         if not data.quick:
-            kept = Scores(scores.participants, scores.cells, used)
+            kept = replace(scores, values=used)
             means = means_table("means", data, {params.value: kept})
             means.title, means.left_out = "Cell means", gaps
             result.tables.append(means)
@@ -178,8 +187,12 @@ class Anova(Analysis):
             raise NoFit("a group has no participant with every cell")
         if complete.sum() <= wanted:
             raise NoFit(f"only one participant{' in each group' * bool(between)} has every cell")
-        method = aligned_rank_anova if self.params.aligned_ranks else anova
-        effects = method(table[complete], dict(zip(within, shape, strict=True)), groups)
+        sizes = dict(zip(within, shape, strict=True))
+        if self.params.aligned_ranks:
+            effects = aligned_rank_anova(table[complete], sizes, groups)
+        else:
+            samples = _samples(part, between | within, complete)
+            effects = anova(table[complete], sizes, groups, samples)
         return effects, [part.participants[row] for row in np.flatnonzero(~complete)]
 
     def _present(self, result: Result, gaps: list[LeftOut]) -> None:
@@ -190,7 +203,7 @@ class Anova(Analysis):
                 r["effect"]: r["effect"].replace(":", " × ") for r in table.rows
             }
             hidden = {"ss", "ss_error", "generalized_eta_squared", "p_sphericity", "p_gg", "p_hf"}
-            hidden |= {"epsilon_gg", "epsilon_hf"} - {f"epsilon_{short}"}
+            hidden |= {EPSILON, "epsilon_gg", "epsilon_hf"} - {f"epsilon_{short}"}
             table.notes = ["F is tested in its upper tail."]
             if self.params.aligned_ranks:
                 hidden |= {"f_pooled", "df2_pooled", "p_pooled"}
@@ -213,7 +226,7 @@ class Anova(Analysis):
                 )
 
     def _wording(self, row: Row, p: str) -> str:
-        epsilon = row.get(f"epsilon_{_CORRECTIONS[self.params.sphericity]}") or 1.0
+        epsilon = row[EPSILON]
         names = row["effect"].replace(":", " × ")
         effect = f"the {names} interaction" if ":" in row["effect"] else f"the effect of {names}"
         text = (
@@ -224,3 +237,11 @@ class Anova(Analysis):
         if row["mauchly_p"] is not None and row["mauchly_p"] < self.params.alpha:
             text += f"; Mauchly's test rejected sphericity, {p_phrase(row['mauchly_p'])}"
         return text
+
+
+def _samples(part: Scores, levels: dict[str, list[str]], kept: NDArray[np.bool_]) -> list[Sample]:
+    """With random factors: each cell's scores, with the last factor varying fastest."""
+    if not any(part.terms):
+        return []
+    places = [[own.index(cell[factor]) for factor, own in levels.items()] for cell in part.cells]
+    return [part.sample(i).among(kept) for i in sorted(range(len(places)), key=places.__getitem__)]

@@ -18,7 +18,7 @@ from camstudy.analysis.kinds._common.parameters import (
 )
 from camstudy.analysis.kinds._common.summaries import proportions_of
 from camstudy.analysis.results import Result
-from camstudy.analysis.scores import Scores
+from camstudy.analysis.scores import total_of
 
 
 class BalancedAccuracyParams(CellParams, FamilyParams):
@@ -55,11 +55,11 @@ class BalancedAccuracy(Analysis):
             return Result(statements=["Balanced accuracy needs data from at least two classes."])
         each = proportions_of(data, params.value, (*params.factors, params.expected), params.trials)
         cells = data.cells(params.factors)[0]
-        recalls = np.full((len(each.participants), len(cells), len(classes)), np.nan)
-        for cell, column in zip(each.cells, each.values.T, strict=True):
-            outer = {factor: cell[factor] for factor in params.factors}
-            recalls[:, cells.index(outer), classes.index(cell[params.expected])] = column
-        scores = {"balanced_accuracy": Scores(each.participants, cells, recalls.mean(axis=2))}
+        means = []
+        for cell in cells:
+            own = [each.sample(i) for i, x in enumerate(each.cells) if cell.items() <= x.items()]
+            means.append(total_of(own, len(own) if len(own) == len(classes) else np.nan))
+        scores = {"balanced_accuracy": each.with_samples(cells, means)}
         chance = params.chance or 1 / len(classes)
         result = against_chance(data, params, scores, chance, proportion=True)
         result.title = "Balanced accuracy"

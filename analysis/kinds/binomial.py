@@ -5,7 +5,7 @@ from typing import Annotated
 import numpy as np
 from pydantic import Field
 
-from camstudy.analysis.contract import Analysis, Column
+from camstudy.analysis.contract import Analysis, Column, StandIn
 from camstudy.analysis.data import Data
 from camstudy.analysis.display import TAILS, alpha_text, measure, number, outcome
 from camstudy.analysis.figures.estimates import Estimate, estimates_figure
@@ -58,6 +58,9 @@ class Binomial(Analysis):
             f"binomial tests{for_each(params.factors)}, {unit}, with exact intervals "
             f"(Clopper & Pearson, 1934). {how}"
         )
+
+    def stand_in(self) -> StandIn:
+        return StandIn("a binomial test", "ttest")
 
     def run(self, data: Data) -> Result:
         params = self.params

@@ -12,9 +12,9 @@ from camstudy.analysis.figures.estimates import Estimate, estimates_figure
 from camstudy.analysis.kinds._common.comparisons import Comparisons, PairedParams, both
 from camstudy.analysis.kinds._common.families import corrections, only_test
 from camstudy.analysis.kinds._common.parameters import Tails
-from camstudy.analysis.methods.means import paired_difference, two_one_sided, welch_difference
+from camstudy.analysis.methods.means import mean_of, size_of, two_one_sided, welch_difference
 from camstudy.analysis.results import Figure, Result, row_name
-from camstudy.analysis.scores import Floats, present
+from camstudy.analysis.scores import Sample
 from camstudy.analysis.tables import Row, Table
 from camstudy.core.params import mistake
 
@@ -133,12 +133,16 @@ class Equivalence(Comparisons):
     def _confidence(self) -> str:
         return f"{100 - 200 * self.params.alpha:g}%"
 
-    def _test(self, first: Floats, second: Floats) -> Row:
+    def _test(self, first: Sample, second: Sample) -> Row:
         params = self.params
-        a, b = (present(first), present(second)) if params.between else both(first, second)
+        first, second = (first, second) if params.between else both(first, second)
+        a, b = first.present, second.present
         row: dict[str, Any] = {"n_a": len(a), "n_b": len(b)} if params.between else {"n": len(a)}
         row |= {"mean_a": a.mean() if len(a) else None, "mean_b": b.mean() if len(b) else None}
-        gap = welch_difference(a, b) if params.between else paired_difference(a, b)
+        if params.between:
+            gap = welch_difference(first, second)
+        else:
+            gap = mean_of(first - second, size_of(a, b) or 1.0)
         return row | two_one_sided(gap, params.bounds, params.tail, params.alpha)
 
     def _finding(self, row: Row, p: str, a: str, b: str) -> str:

@@ -73,7 +73,7 @@ class EventVisibility(StoryAnalysis):
     def _table(self, data: Data, events: dict[str, Scores], titles: dict[str, str]) -> Table:
         by, sd = self.params.by, self.params.sd
         rows = [
-            keyed(cell, {"event": name} | summary(scores.of(i), sd))
+            keyed(cell, {"event": name} | summary(scores.sample(i), sd))
             for name, scores in events.items()
             for i, cell in enumerate(scores.cells)
         ]

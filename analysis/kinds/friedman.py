@@ -3,11 +3,11 @@
 import numpy as np
 from pydantic import Field
 
-from camstudy.analysis.contract import Analysis, Column, Columns
+from camstudy.analysis.contract import Analysis, Column, Columns, StandIn
 from camstudy.analysis.data import Data
 from camstudy.analysis.display import alpha_text, joined, measure, number, score_of, term_list
 from camstudy.analysis.figures.points import points_figure
-from camstudy.analysis.kinds._common.families import Tests, effect_text, for_each
+from camstudy.analysis.kinds._common.families import Tests, for_each
 from camstudy.analysis.kinds._common.parameters import Alpha, ByParams, Summary, Trials
 from camstudy.analysis.kinds._common.summaries import scores_of
 from camstudy.analysis.methods.ranks import friedman
@@ -20,6 +20,11 @@ class FriedmanParams(ByParams):
     within: Columns = Field(min_length=1, description="The factors whose cells are ranked.")
     trials: Trials = None
     summary: Summary = "mean"
+    exact: bool = Field(
+        True,
+        description="Count every order of the ranks, where the sample is small enough. Otherwise "
+        "p is from χ².",
+    )
     alpha: Alpha = 0.05
 
 
@@ -36,7 +41,10 @@ class Friedman(Analysis):
             f"We compared each participant's {score_of([params.value], params.summary)} across "
             f"the levels of {term_list(params.within)}{for_each(params.by)}, using Friedman's test "
             f"(Friedman, 1937) at {alpha_text(params.alpha)}, with no correction."
-        )
+        ) + " Its p-value was exact if the sample was small enough to enumerate." * params.exact
+
+    def stand_in(self) -> StandIn:
+        return StandIn("Friedman's test", "anova")
 
     def run(self, data: Data) -> Result:
         params = self.params
@@ -45,7 +53,7 @@ class Friedman(Analysis):
         tests, ranks = Tests(data, alpha=params.alpha), []
         for keys, part in scores.split(params.by):
             complete = part.values[~np.isnan(part.values).any(axis=1)]
-            row, mean_ranks = friedman(complete)
+            row, mean_ranks = friedman(complete, params.exact)
             tests.add(keys, row, "", data.name(keys))
             for cell, column, rank in zip(part.cells, complete.T, mean_ranks, strict=True):
                 median = np.median(column) if len(column) else None
@@ -54,11 +62,10 @@ class Friedman(Analysis):
                 )
         gaps = scores.gaps(data.name)
         notes = ["Whoever lacks a condition is left out of that test."] if gaps else []
-        notes.append("W's interval is too narrow if people fall into camps with opposite orders.")
         result = tests.result(
             "tests",
             self._wording,
-            test="Friedman's test, corrected for ties, in the upper tail of χ²",
+            test="Friedman's test, corrected for ties, in the upper tail",
             notes=notes,
             left_out=gaps,
             headings={"kendall_w": "Kendall's W"},
@@ -75,6 +82,6 @@ class Friedman(Analysis):
         return (
             f"the {measure(self.params.value, self.params.summary)} {how} across "
             f"{joined(self.params.within)}, "
-            f"χ²({row['df']}, N = {row['n']}) = {number(row['chi2'], 2)}, {p}, "
-            f"W = {effect_text(row, 'kendall_w')}"
+            f"χ²({row['df']}, N = {row['n']}) = {number(row['chi2'], 2)}, "
+            f"{'exact ' if row.get('exact') else ''}{p}, W = {number(row['kendall_w'], 2)}"
         )

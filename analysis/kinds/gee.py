@@ -7,7 +7,7 @@ from typing import NamedTuple
 import numpy as np
 from pydantic import Field
 
-from camstudy.analysis.contract import Analysis, Column, Columns
+from camstudy.analysis.contract import Analysis, Column, Columns, StandIn
 from camstudy.analysis.data import Data
 from camstudy.analysis.display import alpha_text, number, outcome, sentence, term_list
 from camstudy.analysis.figures.estimates import Estimate, estimates_figure
@@ -87,6 +87,9 @@ class Gee(Analysis):
             f"working correlation and {errors}. Each term had a Wald test at "
             f"{alpha_text(params.alpha)}."
         )
+
+    def stand_in(self) -> StandIn:
+        return StandIn("a GEE", "mixed", {"model": "logistic"})
 
     def _name(self) -> str:
         params = self.params

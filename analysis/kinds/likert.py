@@ -1,6 +1,6 @@
 """Rating scales."""
 
-from typing import Annotated, Any
+from typing import Annotated
 
 import numpy as np
 from pydantic import BeforeValidator, Field
@@ -21,7 +21,7 @@ from camstudy.analysis.kinds._common.summaries import (
 )
 from camstudy.analysis.methods.means import against_the_rest, cronbach
 from camstudy.analysis.results import Figure, Result
-from camstudy.analysis.scores import Scores
+from camstudy.analysis.scores import Sample, Scores, total_of
 from camstudy.analysis.tables import LeftOut, Row, Table, keyed
 from camstudy.core.documents import Where
 from camstudy.core.errors import UserError, suggest
@@ -179,17 +179,26 @@ class LikertSummary(Analysis):
         reasons: dict[str, list[str]] = {}
         doubts: dict[str, list[str]] = {}
         for scale, weights in scales.items():
-            scored = np.stack(
-                [self._keyed(items[x], means[x], x) * w for x, w in weights.items()], axis=2
+            keyed_items = [
+                [self._keyed(items[x], means[x].sample(i), x) * w for x, w in weights.items()]
+                for i in range(len(some.cells))
+            ]
+            each = [[one.values for one in own] for own in keyed_items]
+            scored = np.reshape(each, (len(each), len(weights), len(some.values))).transpose(
+                2, 0, 1
             )
             divisor = sum(weights.values()) if params.scoring == "mean" else 1.0
-            totals[scale] = Scores(some.participants, some.cells, scored.sum(axis=2) / divisor)
+            totals[scale] = some.with_samples(
+                some.cells, [total_of(x, divisor) for x in keyed_items]
+            )
             blank = np.isnan(scored)
             for row in np.flatnonzero((blank.any(axis=2) & ~blank.all(axis=2)).any(axis=1)):
                 left_out.append(LeftOut(some.participants[row], f"an item of {scale} is missing"))
             for i, cell in enumerate(some.cells if params.reliability and len(weights) > 1 else ()):
                 whole = scored[~blank[:, i].any(axis=1), i]
                 found = cronbach(whole)
+                if data.random:  # Feldt's interval would hold only for the scenes shown.
+                    del found["ci_low"], found["ci_high"]
                 rows.append(keyed(cell, {"scale": scale} | found))
                 place = ", ".join(filter(None, [data.name(cell), scale]))
                 if odd := [] if data.quick else [list(weights)[x] for x in against_the_rest(whole)]:
@@ -216,10 +225,8 @@ class LikertSummary(Analysis):
             named = totals if params.subscales else {"score": totals[ALL_ITEMS]}
             result.tables.append(scores_table(data, named, left_out))
         if rows:
-            notes = [
-                "Constant items are kept, and weights apply. Intervals are Feldt's.",
-                *reversal,
-            ]
+            how = "α is for the levels shown." if data.random else "Intervals are Feldt's."
+            notes = [f"Constant items are kept, and weights apply. {how}", *reversal]
             result.tables.append(
                 Table(
                     "reliability",
@@ -233,11 +240,11 @@ class LikertSummary(Analysis):
         result.statements += gathered(reasons)
         result.warnings += gathered(doubts)
 
-    def _keyed(self, item: Rated, means: Scores, name: str) -> Any:
+    def _keyed(self, item: Rated, means: Sample, name: str) -> Sample:
         """An item's scores as they count towards a subscale."""
         params = self.params
-        above = means.values - item.lowest
-        above = item.points - 1 - above if name in params.reverse else above
+        above = means - item.lowest
+        above = above * -1 + (item.points - 1) if name in params.reverse else above
         return above + item.lowest * (params.scoring != "sum_from_zero")
 
 

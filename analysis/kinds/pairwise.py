@@ -11,9 +11,9 @@ from camstudy.analysis.kinds._common.comparisons import Comparisons, PairedParam
 from camstudy.analysis.kinds._common.families import planned, relation, t_phrase
 from camstudy.analysis.kinds._common.parameters import Sd
 from camstudy.analysis.kinds._common.summaries import sd_note
-from camstudy.analysis.methods.means import one_sample_t, size_of, summary
+from camstudy.analysis.methods.means import one_sample_t, size_of, spread_of
 from camstudy.analysis.results import Result
-from camstudy.analysis.scores import Floats
+from camstudy.analysis.scores import Sample
 from camstudy.analysis.tables import Row
 from camstudy.core.params import mistake
 
@@ -52,17 +52,16 @@ class Pairwise(Comparisons):
             table.hidden += ("sd_a", "sd_b")
         return result
 
-    def _test(self, first: Floats, second: Floats) -> Row:
+    def _test(self, first: Sample, second: Sample) -> Row:
         a, b = both(first, second)
-        size = size_of(a, b) or 1.0
-        row: Row = {"n": len(a)}
+        size = size_of(a.present, b.present) or 1.0
+        row: Row = {"n": len(a.present)}
         for name, scores in (("a", a), ("b", b)):
-            found = summary(scores, self.params.sd)
+            found = spread_of(scores, self.params.sd)
             row |= {f"mean_{name}": found["mean"], f"sd_{name}": found["sd"]}
-        gap = summary(a - b, size=size)
-        row |= {"difference": gap["mean"], "ci_low": gap["ci_low"], "ci_high": gap["ci_high"]}
+        row["difference"] = spread_of(a - b)["mean"]
         row |= one_sample_t(a - b, 0.0, self.params.tail, size)
-        if not len(a):
+        if not row["n"]:
             row["note"] = "no participant has both (for separate groups, use `welch`)"
         return row
 

@@ -3,29 +3,31 @@
 import numpy as np
 from pydantic import Field
 
+from camstudy.analysis.contract import StandIn
 from camstudy.analysis.data import Data
-from camstudy.analysis.kinds._common.choices import (
-    ChoiceAnalysis,
-    ChoiceParams,
-    lopsided_pairs,
-)
+from camstudy.analysis.kinds._common.choices import ChoiceAnalysis, ChoiceParams
 from camstudy.analysis.kinds._common.families import at_each, only_test, planned
 from camstudy.analysis.kinds._common.one_sample import against_chance
+from camstudy.analysis.kinds._common.orders import Balanced, balanced
 from camstudy.analysis.kinds._common.pairs import Pairs, distinct_pairs
 from camstudy.analysis.kinds._common.parameters import FamilyParams
 from camstudy.analysis.kinds._common.summaries import gathered, means_table
 from camstudy.analysis.results import Result
-from camstudy.analysis.scores import Floats, Scores
-from camstudy.analysis.tables import Row, Table
+from camstudy.analysis.scores import Floats, Sample
+from camstudy.analysis.tables import Row
 
 _UNEQUAL = 1.5
+_NO_OVERALL = (
+    "no overall shares, since not every pair was compared equally often and they would come from "
+    "different opponents; `scaling` ranks the conditions"
+)
 
 
 class PreferenceParams(ChoiceParams, FamilyParams):
-    exact: bool = Field(
-        False,
-        description="Use the exact signed-rank test. With as few as two trials for a pair, the "
-        "t-test rejects slightly too often.",
+    exact: bool | None = Field(
+        None,
+        description="Use the exact signed-rank test in place of t. By default it is used where "
+        "nobody judged a pair more than once, since t then rejects too often.",
     )
 
 
@@ -54,6 +56,10 @@ class Preference(ChoiceAnalysis):
             f"{test}. {planned(params, single)} {self.tie_rule()}"
         )
 
+    def stand_in(self) -> StandIn | None:
+        test = StandIn("a signed-rank test", "preference", {"exact": False})
+        return test if self.params.exact else None
+
     def run(self, data: Data) -> Result:
         params = self.params
         data, pairs, left_out = distinct_pairs(
@@ -65,67 +71,79 @@ class Preference(ChoiceAnalysis):
         firsts, trials = self.choices(data)
         data, column, members = pairs.as_factor(data)
         chose_a = np.where(pairs.first < pairs.second, firsts, trials - firsts)
-        scores = {"share": data.scores(chose_a, (*params.by, column), trials)}
+        factors = (*params.by, column)
+        if self.knows_order:
+            shares = balanced(data, pairs, factors, chose_a, trials)
+        else:
+            shares = Balanced(data.scores(chose_a, factors, trials), [], [])
         what = "share for the first named", lambda row: f"share for {pairs.labels[row['a']]}"
 
         def always(row: Row) -> str:
             return f"chose {pairs.labels[row['a' if row['mean'] else 'b']]} every time"
 
-        pair = column, members
+        pair, exact = (column, members), bool(params.exact)
+        if params.exact is None and not (data.random or shares.weighted):
+            exact = bool(np.nanmax(data.scores(trials, factors, summary="sum").values) == 1)
         result = against_chance(
             data,
             params,
-            scores,
+            {"share": shares.scores},
             0.5,
             proportion=True,
             pair=pair,
             what=what,
             always=always,
-            exact=params.exact,
+            exact=exact,
         )
         result.title = "Preferences"
+        if exact and not params.exact:
+            result.methods.append(
+                "Since nobody judged a pair more than once, exact sign tests took the place of t."
+            )
         result.tables[0].title = "Share of choices for A over B"
         result.tables[0].labels |= {"a": pairs.labels, "b": pairs.labels}
         if not data.quick:
-            result.tables.append(self._overall(data, pairs, firsts, trials))
-            result.warnings += lopsided_pairs(data, pairs, (*params.by, column), trials)
-            result.warnings += _unequal_opponents(data, pairs, params.by, trials)
+            self._add_overall(result, data, pairs, firsts, trials)
+        shares.tell(result)
         self.note_ties(data, result)
         for table in result.tables:
             table.left_out += left_out
         return result
 
-    def _overall(self, data: Data, pairs: Pairs, firsts: Floats, trials: Floats) -> Table:
+    def _add_overall(
+        self, result: Result, data: Data, pairs: Pairs, firsts: Floats, trials: Floats
+    ) -> None:
         by, index = data.cells(self.params.by)
+        if unequal := _unequal_opponents(data, pairs, self.params.by, trials):
+            result.statements += gathered({_NO_OVERALL: [data.name(by[i]) for i in unequal]})
         name = "chosen" if "condition" in self.params.by else "condition"
-        found: dict[tuple[int, int], tuple[str, Floats]] = {}
+        found: dict[tuple[int, int], tuple[str, Sample]] = {}
         for i, level in enumerate(pairs.labels):
             shown = (pairs.first == i) | (pairs.second == i)
             won = np.where(pairs.first == i, firsts, trials - firsts)
-            values = data.scores(won, self.params.by, trials * shown).values
-            found |= {(int(cell), i): (level, values[:, cell]) for cell in np.unique(index[shown])}
+            scores = data.scores(won, self.params.by, trials * shown)
+            for cell in set(index[shown].tolist()) - set(unequal):
+                found[cell, i] = level, scores.sample(cell)
+        if not found:
+            return
         cells = [by[cell] | {name: found[cell, i][0]} for cell, i in sorted(found)]
-        values = np.column_stack([found[key][1] for key in sorted(found)])
-        table = means_table("overall", data, {"share": Scores(data.participants, cells, values)})
+        shares = scores.with_samples(cells, [found[key][1] for key in sorted(found)])
+        table = means_table("overall", data, {"share": shares})
         table.title = "Each condition's share of the trials that showed it"
         table.labels[name] = pairs.labels
         table.notes.append("Shares that do not vary between participants have no interval.")
-        return table
+        result.tables.append(table)
 
 
-def _unequal_opponents(data: Data, pairs: Pairs, by: tuple[str, ...], trials: Floats) -> list[str]:
-    """Warn where some pairs were shown much more often than others, or never."""
+def _unequal_opponents(data: Data, pairs: Pairs, by: tuple[str, ...], trials: Floats) -> list[int]:
+    """The cells of ``by`` in which some pairs were shown much more often than others, or never."""
     cells, index = data.cells(by)
-    places = []
-    for i, cell in enumerate(cells):
+    found = []
+    for i in range(len(cells)):
         met = pairs.counted(trials * (index == i))
         met += met.T
         shown = np.flatnonzero(met.any(axis=0))
         counts = met[np.ix_(shown, shown)][np.triu_indices(len(shown), 1)]
         if len(counts) and counts.max() > _UNEQUAL * counts.min():
-            places.append(data.name(cell))
-    reason = (
-        "the conditions' overall shares come from different opponents, since not every pair was "
-        "compared equally often. Do not rank the conditions by them; `scaling` allows for this"
-    )
-    return gathered({reason: places} if places else {})
+            found.append(i)
+    return found

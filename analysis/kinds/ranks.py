@@ -13,16 +13,17 @@ from camstudy.analysis.display import alpha_text, joined, number, sentence
 from camstudy.analysis.kinds._common.families import ONE_FAMILY, corrected_by, for_each
 from camstudy.analysis.kinds._common.parameters import Alpha, ByParams, Correction
 from camstudy.analysis.kinds._common.summaries import MOST_SENTENCES
+from camstudy.analysis.kinds.anova import Anova, AnovaParams
 from camstudy.analysis.kinds.friedman import Friedman, FriedmanParams
+from camstudy.analysis.kinds.pairwise import Pairwise, PairwiseParams
 from camstudy.analysis.kinds.scaling import Scaling, ScalingParams
-from camstudy.analysis.kinds.wilcoxon import Wilcoxon
+from camstudy.analysis.kinds.wilcoxon import Wilcoxon, WilcoxonParams
 from camstudy.analysis.results import Result, TooLarge
 from camstudy.analysis.tables import LeftOut, Row, Table, keyed
 from camstudy.core.errors import UserError
 
 LIMIT_OPTIONS = 30
-_EXACT_TO = 100
-"""Up to this many participants, the signed-rank tests are exact."""
+_OF_A_TEST = ("t", "df", "p", "p_corrected", "significant", "family", "family_size")
 
 
 class RanksParams(ByParams):
@@ -32,7 +33,8 @@ class RanksParams(ByParams):
     correction: Correction = Field("holm", description="For the comparisons of pairs.")
     alpha: Alpha = 0.05
     unit: Literal["probit", "sqrt2", "jod"] = Field("jod", description="The unit of the scale.")
-    resamples: int = Field(1000, ge=200, le=100_000, description="Resamples for its intervals.")
+    exact: bool = Field(True, description="Make Friedman's test exact where the sample is small.")
+    resamples: int | None = Field(None, ge=200, le=100_000, description="As in `scaling`.")
     seed: int = Field(0, description="The seed of the resampling.")
 
 
@@ -40,8 +42,8 @@ class Ranks(Analysis):
     """Mean ranks, Friedman's test, signed-rank tests of each pair, and a Thurstone scale.
 
     The tests take each participant's mean ranks. The scale is fitted to every pair that the
-    rankings imply. Those pairs are not independent, so its intervals come from resampling
-    participants, and any factor marked `random`.
+    rankings imply. Those pairs are not independent, so its intervals are clustered by participant.
+    With a `random` factor, an ANOVA and t-tests of the mean ranks replace the rank tests.
     """
 
     kind = "ranks"
@@ -50,11 +52,14 @@ class Ranks(Analysis):
 
     def describe(self) -> str:
         params = self.params
+        omnibus, pairs = "Friedman's test (Friedman, 1937)", "signed-rank tests (Wilcoxon, 1945)"
+        if self.random_columns(self.marked_random):
+            omnibus, pairs = "a repeated-measures ANOVA", "paired t-tests"
         return (
-            f"We compared each participant's mean ranks{for_each(params.by)} in Friedman's test "
-            "(Friedman, 1937), and each pair of conditions in signed-rank tests (Wilcoxon, 1945), "
-            f"at {alpha_text(params.alpha)}, {corrected_by(params.correction)}. We also fitted a "
-            "Thurstone scale (Thurstone, 1927) to the pairs that the rankings implied."
+            f"We compared each participant's mean ranks{for_each(params.by)} in {omnibus}, and "
+            f"each pair of conditions in {pairs}, at {alpha_text(params.alpha)}, "
+            f"{corrected_by(params.correction)}. We also fitted a Thurstone scale "
+            "(Thurstone, 1927) to the pairs that the rankings implied."
         )
 
     def run(self, data: Data) -> Result:
@@ -93,15 +98,24 @@ class Ranks(Analysis):
         )
         tested: dict[str, Any] = {"value": rank, "within": condition, "by": params.by}
         tested["alpha"] = params.alpha
-        omnibus = Friedman(FriedmanParams(**tested)).run(ranked)
-        tested |= {"correction": params.correction, "exact": len(ranked.participants) <= _EXACT_TO}
-        pairs = Wilcoxon(Wilcoxon.Params(**tested)).run(ranked)
-        omnibus.tables[0].title = omnibus.title
-        for row in omnibus.tables[0].rows:  # Its families must differ from those of the pairs.
-            row["family"] = row["family"].replace(ONE_FAMILY, "all conditions") + ", Friedman"
+        corrected = tested | {"correction": params.correction}
+        if data.random:  # Rank tests cannot allow for them.
+            omnibus, name = Anova(AnovaParams(**tested)).run(ranked), "anova"
+            pairs = Pairwise(PairwiseParams(**corrected)).run(ranked)
+        else:
+            omnibus, name = (
+                Friedman(FriedmanParams(**tested, exact=params.exact)).run(ranked),
+                "friedman",
+            )
+            pairs = Wilcoxon(WilcoxonParams(**corrected)).run(ranked)
+        for table in omnibus.tables[:1]:
+            table.title = omnibus.title
+            for row in table.rows:  # Its families must differ from those of the pairs.
+                family = row["family"].replace(ONE_FAMILY, "all conditions")
+                row["family"] = f"{family}, {'ANOVA' if data.random else 'Friedman'}"
         result = self._means(ranked, condition, rank)
-        _add(result, omnibus, {"tests": "friedman"})
-        _add(result, pairs, {pairs.tables[0].name: "pairs"} if pairs.tables else {})
+        _add(result, omnibus, {"tests": name, "effects": name})
+        _add(result, pairs, {"tests": "pairs"})
         result.figures = omnibus.figures
         for figure in result.figures:
             figure.caption += "" if isinstance(figure, TooLarge) else " Rank 1 is the first place."
@@ -173,13 +187,15 @@ class Ranks(Analysis):
         )
 
     def _add_scale(self, result: Result, implied: Data, **columns: Any) -> None:
-        own = self.params.model_dump(include={"by", "unit", "resamples", "seed"})
-        scale = Scaling(ScalingParams(**columns, **own)).run(implied)
-        # Its test of fit, its standard errors and its warnings all take the pairs as independent.
+        own = self.params.model_dump(include={"by", "unit", "alpha", "resamples", "seed"})
+        scale = Scaling(ScalingParams(**columns, **own, order_term=False)).run(implied)
+        # Its test of fit, its `_se` columns and its warnings all take the pairs as independent,
+        # and each pair has had its test.
         scale.warnings.clear()
         for table in scale.tables:
+            table.test = table.correction = ""
             table.rows = [
-                {name: value for name, value in row.items() if not name.endswith("_se")}
+                {x: y for x, y in row.items() if not (x.endswith("_se") or x in _OF_A_TEST)}
                 for row in table.rows
             ]
             table.notes = [*table.notes, "Each ranking counts as a choice in each of its pairs."]

@@ -76,6 +76,6 @@ class Reproduction(Analysis):
             rows = (index == i) & ~np.isnan(x + y)
             if 0 < len(standards := np.unique(present(x[rows]))) <= MOST_STANDARDS:
                 each = [data.scores(np.where(rows & (x == at), y, np.nan)) for at in standards]
-                yield Trend(data.name(cell), standards, np.hstack([one.values for one in each]))
+                yield Trend.of(data.name(cell), standards, [one.sample(0) for one in each])
             else:
                 yield Trend(data.name(cell), x[rows], y[None, rows], joined=False)

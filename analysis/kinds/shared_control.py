@@ -9,13 +9,13 @@ from camstudy.analysis.data import Data
 from camstudy.analysis.kinds._common.families import for_each
 from camstudy.analysis.kinds._common.story_runs import (
     OFFSETS_S,
+    Curves,
     RunMeansParams,
     StoryAnalysis,
     curves_by_cell,
     draw_curve,
 )
 from camstudy.analysis.results import Figure, Result, TooLarge
-from camstudy.analysis.scores import Floats
 
 _SOURCES = ("user", "system")
 _AXES = {"move": "Speed (m/s)", "turn": "Rate of turn (°/s)"}
@@ -76,7 +76,7 @@ class SharedControl(StoryAnalysis):
         return result
 
 
-def _draw(figure: Any, cells: dict[tuple[str, str], dict[str, Floats]]) -> None:
+def _draw(figure: Any, cells: dict[tuple[str, str], dict[str, Curves]]) -> None:
     names = list(cells["move", "user"])
     figure.set_size_inches(max(WIDTH_IN, 1.6 * len(names)), 4)
     grid = figure.subplots(2, len(names), sharex=True, sharey="row", squeeze=False)

@@ -119,7 +119,7 @@ class Tracking(ChoiceAnalysis):
 
 def _means(data: Data, values: dict[str, Floats]) -> Row:
     """The share with its interval, then each measure."""
-    found = {name: summary(data.scores(numbers).of(0)) for name, numbers in values.items()}
+    found = {name: summary(data.scores(numbers).sample(0)) for name, numbers in values.items()}
     share = found.pop("share")
     interval = {f"share_{end}": share[end] for end in ("ci_low", "ci_high")}
     means = {name: measure["mean"] for name, measure in found.items()}

@@ -9,9 +9,9 @@ from camstudy.analysis.contract import Analysis, OptionalColumn
 from camstudy.analysis.data import Data
 from camstudy.analysis.display import score_of
 from camstudy.analysis.kinds._common.bayes import BayesParams
-from camstudy.analysis.kinds._common.choices import lopsided_pairs
 from camstudy.analysis.kinds._common.families import for_each, planned
 from camstudy.analysis.kinds._common.one_sample import against_chance
+from camstudy.analysis.kinds._common.orders import balanced
 from camstudy.analysis.kinds._common.pairs import Pairs
 from camstudy.analysis.kinds._common.parameters import (
     CellParams,
@@ -23,6 +23,7 @@ from camstudy.analysis.kinds._common.parameters import (
 )
 from camstudy.analysis.kinds._common.summaries import scores_of
 from camstudy.analysis.results import Result
+from camstudy.analysis.scores import Floats
 from camstudy.core.params import mistake
 
 
@@ -69,25 +70,34 @@ class TTest(Analysis):
 
     def run(self, data: Data) -> Result:
         params = self.params
-        factors, pair, labels, warnings = params.factors, None, {}, []
+        factors, pair, labels, pairs = params.factors, None, {}, None
         if params.first and params.second:
             pairs = Pairs.of(data, params.first, params.second)
             data, column, members = pairs.as_factor(data)
             factors, pair, labels = (*factors, column), (column, members), pairs.labels
-            if not data.quick:
-                trials = data.numbers(params.trials) if params.trials else np.ones(len(data))
-                warnings = lopsided_pairs(data, pairs, factors, np.nan_to_num(trials))
         measures = {
             value: scores_of(data, value, factors, params.trials, params.summary)
             for value in params.value
         }
+        orders = {}
+        if pairs and params.summary == "mean":
+            orders = {x: balanced(data, pairs, factors, *self._totals(data, x)) for x in measures}
+            measures = {value: one.scores for value, one in orders.items()}
         proportion = bool(params.trials) or (params.value, params.summary) == (("correct",), "mean")
         result = against_chance(
             data, params, measures, params.chance, proportion=proportion, sd=params.sd, pair=pair
         )
         result.title = "One-sample t-tests"
-        result.warnings += warnings
+        for one in orders.values():
+            one.tell(result)
         for table in result.tables if pair else ():
             table.labels |= {"a": labels, "b": labels}
             table.notes.append("Both orders of a pair are counted together.")
         return result
+
+    def _totals(self, data: Data, value: str) -> tuple[Floats, Floats]:
+        """Each row's total and its number of trials."""
+        if self.params.trials:
+            return data.counts(value, self.params.trials)
+        values = data.numbers(value)
+        return values, 1.0 * ~np.isnan(values)

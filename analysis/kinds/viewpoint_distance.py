@@ -8,13 +8,13 @@ from camstudy.analysis.data import Data
 from camstudy.analysis.kinds._common.families import for_each
 from camstudy.analysis.kinds._common.story_runs import (
     OFFSETS_S,
+    Curves,
     RunMeansParams,
     StoryAnalysis,
     curves_by_cell,
     draw_curve,
 )
 from camstudy.analysis.results import Figure, Result
-from camstudy.analysis.scores import Floats
 
 _TABULATED_S = {"3_s_before": -3, "1_s_before": -1, "at_start": 0, "1_s_after": 1}
 
@@ -51,7 +51,7 @@ class ViewpointDistance(StoryAnalysis):
         return result
 
 
-def _draw(figure: Any, cells: dict[str, Floats]) -> None:
+def _draw(figure: Any, cells: dict[str, Curves]) -> None:
     ax = figure.subplots()
     for number, (name, people) in enumerate(cells.items()):
         draw_curve(ax, people, number, name)

@@ -10,9 +10,9 @@ from camstudy.analysis.kinds._common.families import planned, t_phrase
 from camstudy.analysis.kinds._common.parameters import Sd
 from camstudy.analysis.kinds._common.summaries import sd_note
 from camstudy.analysis.kinds.pairwise import compared_means
-from camstudy.analysis.methods.means import summary, welch_t
+from camstudy.analysis.methods.means import spread_of, welch_t
 from camstudy.analysis.results import Result
-from camstudy.analysis.scores import Floats, present
+from camstudy.analysis.scores import Sample
 from camstudy.analysis.tables import Row
 
 
@@ -49,13 +49,12 @@ class Welch(Comparisons):
             table.hidden += ("sd_a", "sd_b")
         return result
 
-    def _test(self, first: Floats, second: Floats) -> Row:
-        groups = {"a": present(first), "b": present(second)}
+    def _test(self, first: Sample, second: Sample) -> Row:
         row: Row = {}
-        for name, scores in groups.items():
-            found = summary(scores, self.params.sd)
+        for name, scores in (("a", first), ("b", second)):
+            found = spread_of(scores, self.params.sd)
             row |= {f"{column}_{name}": found[column] for column in ("n", "mean", "sd")}
-        return row | welch_t(groups["a"], groups["b"], self.params.tail)
+        return row | welch_t(first, second, self.params.tail)
 
     def _finding(self, row: Row, p: str, a: str, b: str) -> str:
         return compared_means(row, a, b, self.params.tail, t_phrase(row, p, "g"))

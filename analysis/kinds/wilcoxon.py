@@ -5,6 +5,7 @@ from typing import Annotated, Self
 import numpy as np
 from pydantic import Field, model_validator
 
+from camstudy.analysis.contract import StandIn
 from camstudy.analysis.data import Data
 from camstudy.analysis.display import number, score_of
 from camstudy.analysis.figures.points import points_figure
@@ -22,22 +23,22 @@ from camstudy.analysis.kinds._common.families import (
 from camstudy.analysis.kinds._common.parameters import Fraction
 from camstudy.analysis.kinds._common.summaries import axis_labels, gaps_in, place
 from camstudy.analysis.methods.means import size_of
-from camstudy.analysis.methods.ranks import signed_rank
+from camstudy.analysis.methods.ranks import EXACT_TO, signed_rank
 from camstudy.analysis.results import Result
-from camstudy.analysis.scores import Floats
+from camstudy.analysis.scores import Floats, Sample
 from camstudy.analysis.tables import Row
 from camstudy.core.params import mistake
-
-_ENOUGH_DIFFERENCES = 16
 
 
 class WilcoxonParams(PairedParams):
     chance: Annotated[float | None, Fraction] = Field(
         None, description="Test each cell against this value, instead of comparing cells."
     )
-    continuity: bool = Field(True, description="Apply the continuity correction, as R does.")
+    continuity: bool = Field(True, description="Correct the normal approximation for continuity.")
     exact: bool = Field(
-        False, description="Use the exact distribution, ties allowed for, not the normal one."
+        True,
+        description=f"Use the exact distribution, ties allowed for, for up to {EXACT_TO} non-zero "
+        "differences. Otherwise p is from the normal approximation.",
     )
 
     @model_validator(mode="after")
@@ -68,11 +69,13 @@ class Wilcoxon(Comparisons):
             what += f" with {params.chance:.4g}{for_each((*params.by, *params.within))}"
         single = params.chance is None and self.one_pair
         tests = "a signed-rank test" if only_test(params, single) else "signed-rank tests"
-        how = "the normal approximation" + " and a continuity correction" * params.continuity
         return (
             f"We compared {what}, using {tests} (Wilcoxon, 1945) with "
-            f"{'exact p-values' if params.exact else how}. {planned(params, single)}"
+            f"{self._method()}. {planned(params, single)}"
         )
+
+    def stand_in(self) -> StandIn:
+        return StandIn("a signed-rank test", "pairwise" if self.params.chance is None else "ttest")
 
     def run(self, data: Data) -> Result:
         notes = [RANK_NOTE]
@@ -83,23 +86,24 @@ class Wilcoxon(Comparisons):
             result = self._against(data, self.params.chance, notes)
         result.title = "Wilcoxon signed-rank tests"
         for table in result.tables:
-            table.hidden += ("z", "p_exact")
-            result.warnings += _too_small(table.rows)
+            table.hidden += ("z",)
         return result
 
     def _name(self) -> str:
-        how = "normal approximation" + " with continuity correction" * self.params.continuity
-        return f"Wilcoxon signed-rank test ({'exact' if self.params.exact else how})"
+        return f"Wilcoxon signed-rank test ({self._method()})"
+
+    def _method(self) -> str:
+        rough = "the normal approximation" + " and a continuity correction" * self.params.continuity
+        if not self.params.exact:
+            return rough
+        return f"exact p-values for up to {EXACT_TO} non-zero differences, or else {rough}"
 
     def _ranked(self, differences: Floats, size: float) -> Row:
         params = self.params
-        row = signed_rank(differences, size, params.tail, params.continuity, params.exact)
-        if not params.exact and row["p"] is not None and row["n_nonzero"] < _ENOUGH_DIFFERENCES:
-            row["p_exact"] = signed_rank(differences, size, params.tail, False, exact=True)["p"]
-        return row
+        return signed_rank(differences, size, params.tail, params.continuity, params.exact)
 
-    def _pair(self, first: Floats, second: Floats) -> Row:
-        a, b = both(first, second)
+    def _pair(self, first: Sample, second: Sample) -> Row:
+        a, b = (one.present for one in both(first, second))
         row = {"n": len(a), "median_a": _median(a), "median_b": _median(b)}
         return row | self._ranked(a - b, size_of(a, b))
 
@@ -139,21 +143,6 @@ class Wilcoxon(Comparisons):
         )
         result.figures = points_figure("scores", data, axis_labels(measures), reference=chance)
         return result
-
-
-def _too_small(rows: list[Row]) -> list[str]:
-    """Warn where the normal approximation rests on few differences."""
-    small = [row for row in rows if row.get("p_exact") is not None]
-    if not small:
-        return []
-    row = min(small, key=lambda row: float(row["p"]))
-    exact, rough = (f"{row[x]:.2g}".lstrip("0") for x in ("p_exact", "p"))
-    which = f"in {len(small)} of {len(rows)} tests " * (len(rows) > 1)
-    return [
-        f"The sample is too small for the normal approximation: {which}fewer than "
-        f"{_ENOUGH_DIFFERENCES} differences are not zero. Use `exact`, which gives p = {exact} in "
-        f"place of {rough}{' for the smallest, before correction' * (len(rows) > 1)}."
-    ]
 
 
 def _median(values: Floats) -> float | None:

@@ -13,8 +13,9 @@ from typing import Any, TypeVar
 import numpy as np
 
 from camstudy.analysis.methods.means import NOISE, size_of
+from camstudy.analysis.methods.random_factors import TOO_FEW_LEVELS, Widened, widened
 from camstudy.analysis.methods.ranks import with_ties
-from camstudy.analysis.scores import Floats, Indices
+from camstudy.analysis.scores import Floats, Indices, Sample
 from camstudy.analysis.tables import Row
 
 COLUMNS = (
@@ -26,13 +27,19 @@ T = TypeVar("T")
 
 
 def anova(
-    scores: Floats, within: Mapping[str, int], between: Mapping[str, Indices]
+    scores: Floats,
+    within: Mapping[str, int],
+    between: Mapping[str, Indices],
+    samples: Sequence[Sample] = (),
 ) -> dict[str, Row]:
     """Test every main effect and interaction, and return the rows by the effect's name.
 
     ``scores`` has a column for each cell, the last factor varying fastest. ``within`` counts each
     factor's levels; ``between`` gives each participant's level, from 0. No group may be empty, and
     there must be more participants than groups.
+
+    With random factors, ``samples`` has each cell's scores in each group, with the groups varying
+    slowest. F is then a quasi-F ratio.
     """
     n, size = len(scores), size_of(scores)
     blocks = {
@@ -43,6 +50,9 @@ def anova(
     owner = [term for term, block in blocks.items() for _ in range(block.shape[1])]
     inverse = np.linalg.inv(design.T @ design)
     error_df = n - design.shape[1]
+    # By coefficient, the weight of each group's mean.
+    keys = np.ravel_multi_index([0 * np.arange(n), *between.values()], (1, *_sizes(between)))
+    by_group = inverse @ design.T @ (keys[:, None] == np.arange(design.shape[1]))
     effects: dict[str, Row] = {}
     all_error = 0.0
     for repeated in terms(list(within)):
@@ -63,11 +73,19 @@ def anova(
                 own = np.array([term == grouped for term in owner])
                 ss = np.sum(fitted[own] * np.linalg.solve(inverse[np.ix_(own, own)], fitted[own]))
                 effect = _effect(float(ss), int(own.sum()), error, error_df, scores.shape[1])
+                if samples and "f" in effect:
+                    root = np.linalg.cholesky(inverse[np.ix_(own, own)])
+                    tested = np.kron(np.linalg.solve(root, by_group[own]), basis.T)
+                    effect = _quasi_f(effect, samples, tested, error, error_df)
                 effects[":".join((*grouped, *repeated))] = dict.fromkeys(COLUMNS) | effect
     for effect in effects.values():
         if effect["f"] is not None:
             effect["generalized_eta_squared"] = effect["ss"] / (effect["ss"] + all_error)
     return effects
+
+
+def _sizes(between: Mapping[str, Indices]) -> list[int]:
+    return [codes.max() + 1 for codes in between.values()]
 
 
 def aligned_rank_anova(
@@ -108,23 +126,59 @@ def aligned_rank_anova(
 
 
 def _effect(ss: float, group_df: int, error: Floats, error_df: int, cells: int) -> Row:
-    from scipy.special import fdtrc
-
     width, ss_error = len(error), float(np.trace(error))
     df1, df2 = group_df * width, error_df * width
     if not ss_error:
         return {"note": "it is the same in every participant, so there is no error variance"}
-    f = (ss / df1) / (ss_error / df2)
-    row: Row = {"ss": ss, "ss_error": ss_error, "df1": df1, "df2": df2, "f": f}
-    row |= {"partial_eta_squared": ss / (ss + ss_error), "p_sphericity": fdtrc(df1, df2, f)}
-    if width == 1:
-        return row
-    gg = 1 / (width * float(np.sum((error / ss_error) ** 2)))
-    room = width * (error_df - width * gg)
-    hf = min(1.0, ((error_df + 1) * width * gg - 2) / room) if room > 1e-9 else gg
-    row |= {"epsilon_gg": gg, "p_gg": fdtrc(df1 * gg, df2 * gg, f)}
-    row |= {"epsilon_hf": hf, "p_hf": fdtrc(df1 * hf, df2 * hf, f)}
-    return row | _mauchly(error, error_df, cells)
+    row: Row = {"ss": ss, "ss_error": ss_error, "partial_eta_squared": ss / (ss + ss_error)}
+    row |= _f_test((ss / df1) / (ss_error / df2), df1, df2, error, error_df)
+    return row | (_mauchly(error, error_df, cells) if width > 1 else {})
+
+
+def _f_test(f: float, df1: int, df2: float, error: Floats, error_df: int) -> Row:
+    from scipy.special import fdtrc
+
+    row: Row = {"df1": df1, "df2": df2, "f": f, "p_sphericity": fdtrc(df1, df2, f)}
+    if len(error) > 1:
+        for name, epsilon in zip(("gg", "hf"), _epsilons(error, error_df), strict=True):
+            row |= {f"epsilon_{name}": epsilon, f"p_{name}": fdtrc(df1 * epsilon, df2 * epsilon, f)}
+    return row
+
+
+def _epsilons(error: Floats, df: float) -> tuple[float, float]:
+    """Greenhouse and Geisser's, and Huynh and Feldt's."""
+    width = len(error)
+    gg = max(1 / width, 1 / (width * float(np.sum((error / np.trace(error)) ** 2))))
+    room = width * (df - width * gg)
+    return gg, min(1.0, ((df + 1) * width * gg - 2) / room) if room > 1e-9 else gg
+
+
+def _quasi_f(
+    row: Row, samples: Sequence[Sample], tested: Floats, error: Floats, error_df: int
+) -> Row:
+    """Test an effect again, allowing for random factors. ``tested`` holds its contrasts."""
+    found = widened(samples, tested, row["ss_error"] / row["df2"] * row["df1"], row["df2"])
+    if found is None:
+        return {"note": TOO_FEW_LEVELS}
+    if len(error) > 1 and found.design_effect > 1:
+        error = error + np.trace(error) * (found.design_effect - 1) * _shape(found, len(error))
+    test = _f_test(row["f"] / found.design_effect, row["df1"], found.df, error, error_df)
+    return row | test | {"design_effect": found.design_effect}
+
+
+def _shape(found: Widened, width: int) -> Floats:
+    """The covariance between scenes, with a trace of one.
+
+    That of a few scenes is far from spherical by chance alone, which would cost much power. So it
+    is drawn towards a sphere, until its ε is Huynh and Feldt's.
+    """
+    groups, sphere = len(found.covariance) // width, np.eye(width) / width
+    own = np.einsum("iaib->ab", found.covariance.reshape(groups, width, groups, width))
+    if np.trace(own) <= 0:
+        return sphere
+    gg, hf = _epsilons(own, found.levels_df / width)
+    kept = math.sqrt((1 / max(gg, hf) - 1) / (1 / gg - 1)) if gg < 1 else 0.0
+    return np.asarray(sphere + kept * (own / np.trace(own) - sphere))
 
 
 def _mauchly(error: Floats, df: int, cells: int) -> Row:

@@ -1,10 +1,12 @@
-"""95% intervals for effect sizes. All but that of Kendall's W are those of R's effectsize."""
+"""95% intervals for effect sizes. With no random factor they are those of R's effectsize."""
 
 import math
 from collections.abc import Callable
 
 from camstudy.analysis.tables import Row
 
+EPSILON = "epsilon"
+"""The column of an ANOVA's row that holds the correction in use."""
 _Ends = tuple[float, float]
 
 
@@ -50,12 +52,15 @@ def _standardised(t: float, df: float, scale: float) -> _Ends:
 
 
 def _dz(row: Row) -> _Ends:
-    return _standardised(row["t"], row["df"], (row["df"] + 1) ** -0.5)
+    n = row["n"] / row["design_effect"] if "design_effect" in row else row["df"] + 1
+    return _standardised(row["t"], row["df"], n**-0.5)
 
 
 def _hedges_g(row: Row) -> _Ends:
     df = row["n_a"] + row["n_b"] - 2
     scale = math.sqrt(1 / row["n_a"] + 1 / row["n_b"]) * (1 - 3 / (4 * df - 1))
+    if "design_effect" in row:
+        df, scale = row["df"], scale * math.sqrt(row["design_effect"])
     return _standardised(row["g"] / scale, df, scale)
 
 
@@ -63,12 +68,17 @@ def _partial_eta_squared(row: Row) -> tuple[float | None, float | None]:
     """An F below the null's 2.5th percentile gives none. R's [0, 0] would claim certainty."""
     from scipy.special import chdtri, ncfdtr
 
-    df1, df2, f = row["df1"], row["df2"], row["f"]
+    epsilon, f = row.get(EPSILON, 1.0), row["f"]
+    df1, df2 = row["df1"] * epsilon, row["df2"] * epsilon
     if f * df1 > 1e6:
         low, high = (f * df1 * chdtri(df2, share) / df2 for share in (0.975, 0.025))
     else:
         low, high = _noncentralities(lambda x: float(ncfdtr(df1, df2, x, f)), f * df1, 0.0)
-    return (low / (low + df2), high / (high + df2)) if high else (None, None)
+    if not high:
+        return None, None
+    # The participants' error sum of squares, on the scale of the noncentrality.
+    error = f * df1 * row["ss_error"] / row["ss"] if "design_effect" in row else df2
+    return low / (low + error), high / (high + error)
 
 
 def _rank_biserial(row: Row) -> tuple[float | None, float | None]:
@@ -80,20 +90,10 @@ def _rank_biserial(row: Row) -> tuple[float | None, float | None]:
     return math.tanh(math.atanh(row["r"]) - margin), math.tanh(math.atanh(row["r"]) + margin)
 
 
-def _kendall_w(row: Row) -> tuple[float | None, float | None]:
-    """By the noncentral χ² of Friedman's statistic. Ranks are bounded, so it ends at 1."""
-    from scipy.special import chndtr
-
-    chi2, df, most = row["chi2"], row["df"], row["n"] * row["df"]
-    low, high = _noncentralities(lambda x: float(chndtr(chi2, df, x)), chi2, 0.0)
-    return (low / most, min(1.0, high / most)) if high else (None, None)
-
-
 _INTERVALS: dict[str, tuple[str, Callable[[Row], tuple[float | None, float | None]]]] = {
     "dz": ("t", _dz),
     "g": ("n_a", _hedges_g),
     "partial_eta_squared": ("f", _partial_eta_squared),
     "r": ("n_nonzero", _rank_biserial),
-    "kendall_w": ("chi2", _kendall_w),
 }
 """By effect size: a column that marks the test which it belongs to, and its interval."""

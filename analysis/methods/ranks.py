@@ -1,10 +1,17 @@
 """Rank tests, with R's conventions for zeros and ties."""
 
+import itertools
+
 import numpy as np
 
 from camstudy.analysis.methods.means import NOISE, Tail, size_of, too_few
 from camstudy.analysis.scores import Floats
 from camstudy.analysis.tables import Row
+
+EXACT_TO = 100
+"""The most non-zero differences that get an exact signed-rank test."""
+_EXACT_STEPS = 50_000
+"""The most work that goes into an exact Friedman test."""
 
 
 def with_ties(values: Floats, size: float) -> Floats:
@@ -31,7 +38,7 @@ def signed_rank(differences: Floats, size: float, tail: Tail, continuity: bool, 
     ranks = rankdata(np.abs(signed))
     v = float(ranks[signed > 0].sum())
     row |= {"v": v, "r": 2 * v / ranks.sum() - 1}
-    if exact:
+    if exact and len(signed) <= EXACT_TO:
         return row | {"p": _exact_p(ranks, v, tail)}
     test = wilcoxon(signed, correction=continuity, alternative=tail, method="asymptotic")
     # SciPy's two-sided statistic is the smaller sum, which loses the direction.
@@ -50,8 +57,11 @@ def _exact_p(ranks: Floats, v: float, tail: Tail) -> float:
     return min(1.0, {"less": below, "greater": above, "two-sided": 2 * min(below, above)}[tail])
 
 
-def friedman(scores: Floats) -> tuple[Row, list[float | None]]:
-    """The tie-corrected test with Kendall's W, and each column's mean rank."""
+def friedman(scores: Floats, exact: bool = False) -> tuple[Row, list[float | None]]:
+    """The tie-corrected test with Kendall's W, and each column's mean rank.
+
+    With ``exact``, the row's ``exact`` says whether the sample was small enough for that.
+    """
     from scipy.stats import chisquare, friedmanchisquare, rankdata
 
     n, k = scores.shape
@@ -70,4 +80,26 @@ def friedman(scores: Floats) -> tuple[Row, list[float | None]]:
         statistic, p = friedmanchisquare(*ranks.T) if k > 2 else chisquare((ranks == 2).sum(axis=0))
         w = statistic / (n * (k - 1))
         row |= {"chi2": statistic, "df": k - 1, "kendall_w": w, "p": p}
+        if exact:
+            counted = _friedman_p(ranks)
+            row |= {"p": p if counted is None else counted, "exact": counted is not None}
     return row, ranks.mean(axis=0).tolist()
+
+
+def _friedman_p(ranks: Floats) -> float | None:
+    """Over every order of each participant's ranks, or None if there are too many to count."""
+    n, k = ranks.shape
+    if k > 6 or n > EXACT_TO:
+        return None
+    every = np.array(list(itertools.permutations(range(k))))
+    doubled = np.rint(2 * ranks[np.ptp(ranks, axis=1) > 0]).astype(int)
+    digits = (2 * n * k + 1) ** np.arange(k - 1, dtype=np.int64)
+    # Each distinct set of rank sums, whichever condition has which, and its probability.
+    sums, chances, steps = np.zeros((1, k), dtype=int), np.ones(1), 0
+    for own in doubled:
+        if (steps := steps + len(sums) * len(every)) > _EXACT_STEPS:
+            return None
+        sums = np.sort((sums[:, None] + own[every]).reshape(-1, k), axis=1)
+        _, first, same = np.unique(sums[:, 1:] @ digits, return_index=True, return_inverse=True)
+        sums, chances = sums[first], np.bincount(same, chances.repeat(len(every))) / len(every)
+    return min(1.0, float(chances[(sums**2).sum(axis=1) >= (doubled.sum(axis=0) ** 2).sum()].sum()))

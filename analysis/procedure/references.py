@@ -11,6 +11,9 @@ REFERENCES = {
     "Cameron et al., 2011": "Cameron, A. C., Gelbach, J. B., & Miller, D. L. (2011). Robust "
     "inference with multiway clustering. Journal of Business & Economic Statistics, 29(2), "
     "238–249.",
+    "Clark, 1973": "Clark, H. H. (1973). The language-as-fixed-effect fallacy: A critique of "
+    "language statistics in psychological research. Journal of Verbal Learning and Verbal "
+    "Behavior, 12(4), 335–359.",
     "Clopper & Pearson, 1934": "Clopper, C. J., & Pearson, E. S. (1934). The use of confidence or "
     "fiducial limits illustrated in the case of the binomial. Biometrika, 26(4), 404–413.",
     "Cronbach, 1951": "Cronbach, L. J. (1951). Coefficient alpha and the internal structure of "

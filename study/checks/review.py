@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from importlib.util import find_spec
 from typing import NamedTuple
 
+from camstudy.analysis.plan import prepare_all, refusals
 from camstudy.analysis.report.generality import pooling_warnings
 from camstudy.core.errors import UserError, raise_all
 from camstudy.core.progress import Progress
@@ -35,7 +36,10 @@ class StudyReview(NamedTuple):
 
 def review_study(study: Study, stimuli: bool, progress: Progress) -> StudyReview:
     """Raise the study's mistakes, or else describe it. ``stimuli`` also compares the conditions."""
-    raise_all(unlinked_scales(study.protocol))
+    files = study.protocol.files
+    # A plan that an earlier release froze or ran is kept, and `pooling_warnings` tells of it.
+    plan = [] if files.defaults or files.as_run else prepare_all(study.protocol)
+    raise_all([*unlinked_scales(study.protocol), *refusals(plan)])
     tried, warnings = _rehearse(study)
     covered, gaps = coverage(study.protocol)
     warnings += [*study.protocol.notes, *confounds(study), *gaps]

@@ -26,7 +26,9 @@ def with_bayes_factor(params: FamilyParams, row: Row) -> Row:
     if row["t"] is None:
         return row | {"bf10": None}
     t, df, n = row["t"], row["df"], row["df"] + 1
-    if "g" in row:
+    if "g" in row and "design_effect" in row:
+        n = (df + 2) / 4  # Two equal groups with these degrees of freedom.
+    elif "g" in row:
         df, n = row["n_a"] + row["n_b"] - 2, 1 / (1 / row["n_a"] + 1 / row["n_b"])
         t = row["g"] / (1 - 3 / (4 * df - 1)) * math.sqrt(n)
     return row | {"bf10": bayes_factor(t, df, n, params.prior_scale, params.tail)}

@@ -24,14 +24,14 @@ from camstudy.analysis.kinds._common.parameters import (
 )
 from camstudy.analysis.kinds._common.summaries import axis_labels, gaps_in, place, scores_of
 from camstudy.analysis.results import Result
-from camstudy.analysis.scores import Floats, Scores
+from camstudy.analysis.scores import Sample, Scores, total_of
 from camstudy.analysis.tables import Row
 from camstudy.core.documents import Where
 from camstudy.core.errors import UserError, suggest
 
 LIMIT_COMPARISONS = 20_000
 Compare = Literal["both", "factors", "cells"]
-Conditions = dict[str, tuple[str, Floats]]
+Conditions = dict[str, tuple[str, Sample]]
 """By name: what to call a condition, and each participant's score in it."""
 
 
@@ -123,7 +123,7 @@ class Comparisons(Analysis):
         self,
         data: Data,
         measures: Mapping[str, Scores],
-        test: Callable[[Floats, Floats], Row],
+        test: Callable[[Sample, Sample], Row],
         finding: Callable[[Row, str, str, str], str],
         name: str,
         notes: list[str],
@@ -194,8 +194,7 @@ class Comparisons(Analysis):
     ) -> Iterator[tuple[dict[str, str], _Set]]:
         if not self.factors:
             for keys, scores in _side_by_side(measures).split(self.params.by):
-                columns = zip(measures, scores.values.T, strict=True)
-                yield keys, _Set("", "", {value: (value, x) for value, x in columns})
+                yield keys, _Set("", "", {x: (x, scores.sample(i)) for i, x in enumerate(measures)})
             return
         compare: Compare = getattr(self.params, "compare", "cells")
         for groups in zip(*(s.split(self.params.by) for s in measures.values()), strict=True):
@@ -208,8 +207,8 @@ def _side_by_side(measures: Mapping[str, Scores]) -> Scores:
     """Treat the value columns of a wide table as the levels of one more factor."""
     first = next(iter(measures.values()))
     cells = [cell | {" ": value} for cell in first.cells for value in measures]
-    values = np.stack([scores.values for scores in measures.values()], axis=2)
-    return Scores(first.participants, cells, values.reshape(len(values), -1))
+    samples = [one.sample(i) for i in range(len(first.cells)) for one in measures.values()]
+    return first.with_samples(cells, samples)
 
 
 def _conditions(
@@ -219,7 +218,7 @@ def _conditions(
         for factor in factors:
             yield factor, _margins(data, scores, factor)
     if len(factors) == 1 or compare != "factors":
-        columns = zip(scores.cells, scores.values.T, strict=True)
+        columns = ((cell, scores.sample(i)) for i, cell in enumerate(scores.cells))
         yield ":".join(factors), {":".join(c.values()): (data.name(c), x) for c, x in columns}
 
 
@@ -228,13 +227,13 @@ def _margins(data: Data, scores: Scores, factor: str) -> Conditions:
     others = {tuple(x for name, x in cell.items() if name != factor) for cell in scores.cells}
     found: Conditions = {}
     for level in (x for x in data.order(factor) if x in scores.levels(factor)):
-        own = scores.values[:, [cell[factor] == level for cell in scores.cells]]
-        means = own.mean(axis=1) if own.shape[1] == len(others) else np.full(len(own), np.nan)
+        own = [scores.sample(i) for i, cell in enumerate(scores.cells) if cell[factor] == level]
+        means = total_of(own, len(own) if len(own) == len(others) else np.nan)
         found[level] = (data.name({factor: level}), means)
     return found
 
 
-def both(a: Floats, b: Floats) -> tuple[Floats, Floats]:
+def both(a: Sample, b: Sample) -> tuple[Sample, Sample]:
     """Keep the scores of the participants who have a score in both conditions."""
-    has = ~np.isnan(a + b)
-    return a[has], b[has]
+    has = ~np.isnan(a.values + b.values)
+    return a.among(has), b.among(has)

@@ -23,10 +23,10 @@ from camstudy.analysis.kinds._common.summaries import (
     place,
     sd_note,
 )
-from camstudy.analysis.methods.means import Spread, Tail, one_sample_t, size_of, summary
+from camstudy.analysis.methods.means import Spread, Tail, mean_of, one_sample_t, size_of, spread_of
 from camstudy.analysis.methods.ranks import signed_rank
 from camstudy.analysis.results import Result
-from camstudy.analysis.scores import Floats, Keys, Scores
+from camstudy.analysis.scores import Keys, Sample, Scores
 from camstudy.analysis.tables import Row
 
 
@@ -57,8 +57,9 @@ def against_chance(
         for i, cell in enumerate(scores.cells):
             keys = dict(cell)
             members = pair[1][keys.pop(pair[0])] if pair else {}
-            numbers: Row = members | {"value": value} | summary(scores.of(i), sd)
-            numbers |= {"chance": chance} | _tested(scores.of(i), chance, params.tail, exact)
+            numbers: Row = members | {"value": value} | spread_of(scores.sample(i), sd)
+            numbers |= dict.fromkeys(("ci_low", "ci_high"))
+            numbers |= {"chance": chance} | _tested(scores.sample(i), chance, params.tail, exact)
             numbers = with_bayes_factor(params, numbers)
             if proportion and numbers["sd"] == 0 and not exact:
                 numbers["note"] += at_limit(numbers["mean"])
@@ -89,7 +90,7 @@ def against_chance(
         hidden=("chance", *["value"] * (not several), *["z"] * exact),
         labels={"value": {value: heading(value) for value in measures}},
     )
-    if result.tables and proportion and 0 < chance < 1 and not (data.quick or exact):
+    if result.tables and proportion and 0 < chance < 1 and not (data.quick or exact or data.random):
         reasons: dict[str, list[str]] = {}
         for where, row in zip(places, result.tables[0].rows, strict=True):
             if row["sd"] == 0 and at_limit(row["mean"]):
@@ -109,10 +110,12 @@ def name_of_test(exact: bool) -> str:
     return "Exact Wilcoxon signed-rank test" if exact else "One-sample t-test"
 
 
-def _tested(values: Floats, chance: float, tail: Tail, exact: bool) -> Row:
+def _tested(sample: Sample, chance: float, tail: Tail, exact: bool) -> Row:
     if exact:
-        return signed_rank(values - chance, size_of(values), tail, continuity=False, exact=True)
-    return one_sample_t(values, chance, tail)
+        values = sample.present
+        test = signed_rank(values - chance, size_of(values), tail, continuity=False, exact=True)
+        return mean_of(sample).interval() | test
+    return one_sample_t(sample, chance, tail)
 
 
 def _unanimous(row: Row, did: str, params: FamilyParams) -> str:

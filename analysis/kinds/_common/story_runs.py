@@ -8,23 +8,25 @@ import numpy as np
 from pydantic import Field
 
 from camstudy.analysis.canvas import COLOURS, FAINT
-from camstudy.analysis.contract import Analysis, AnalysisParams, Columns
+from camstudy.analysis.contract import Analysis, AnalysisParams, Columns, RandomParams
 from camstudy.analysis.data import Data
 from camstudy.analysis.kinds._common.parameters import Sd
 from camstudy.analysis.kinds._common.summaries import means_table
 from camstudy.analysis.methods.means import summary
 from camstudy.analysis.results import Result
-from camstudy.analysis.scores import Floats, Scores, present
+from camstudy.analysis.scores import Floats, Sample, Scores
 
 OFFSETS_S = np.linspace(-6, 2, 81)
 """The times, from the start of a key event, at which runs are compared."""
+Curves = list[Sample]
+"""The participants' values at each of those times."""
 
 
 class RunsParams(AnalysisParams):
     by: Columns = Field((), description="The factors to tell runs apart by.")
 
 
-class RunMeansParams(RunsParams):
+class RunMeansParams(RunsParams, RandomParams):
     sd: Sd = "sample"
 
 
@@ -102,16 +104,18 @@ class StoryAnalysis(Analysis):
         return Result([table])
 
 
-def curves_by_cell(data: Data, by: Sequence[str], curves: Floats) -> dict[str, Floats]:
+def curves_by_cell(data: Data, by: Sequence[str], curves: Floats) -> dict[str, Curves]:
     """Average the rows' curves into one for each participant, grouped by the cell's name."""
     each: list[Scores] = [data.scores(column, by) for column in curves.T]
-    values = np.stack([scores.values for scores in each], axis=2)
-    return {data.name(cell) or "All runs": values[:, i] for i, cell in enumerate(each[0].cells)}
+    return {
+        data.name(cell) or "All runs": [scores.sample(i) for scores in each]
+        for i, cell in enumerate(each[0].cells)
+    }
 
 
-def draw_curve(ax: Any, people: Floats, number: int, label: str) -> None:
+def draw_curve(ax: Any, people: Curves, number: int, label: str) -> None:
     """The mean of participants' curves around key events, in a band of its 95% interval."""
-    found = [summary(present(column)) for column in people.T]
+    found = [summary(sample) for sample in people]
     mean, low, high = (
         np.array([row[name] for row in found], float) for name in ("mean", "ci_low", "ci_high")
     )

@@ -18,6 +18,7 @@ from camstudy.analysis.display import (
 )
 from camstudy.analysis.methods.binary import NoFit
 from camstudy.analysis.methods.means import Spread, summary
+from camstudy.analysis.methods.random_factors import TOO_FEW_LEVELS
 from camstudy.analysis.scores import Keys, Scores
 from camstudy.analysis.tables import LeftOut, Row, Table, keyed
 from camstudy.core.errors import UserError
@@ -86,7 +87,7 @@ def means_table(
 ) -> Table:
     """n, mean, SD and 95% interval of each measure in each cell."""
     rows = [
-        keyed(cell, {"value": value} | summary(scores.of(i), sd))
+        keyed(cell, {"value": value} | summary(scores.sample(i), sd))
         for value, scores in measures.items()
         for i, cell in enumerate(scores.cells)
     ]
@@ -128,7 +129,7 @@ def mean_sentences(data: Data, measures: Mapping[str, Scores], sd: Spread) -> li
     """Report each measure's means: all if there are few, or else the highest and lowest."""
     found = []
     for value, scores in measures.items():
-        rows = {data.name(cell): summary(scores.of(i), sd) for i, cell in enumerate(scores.cells)}
+        rows = {data.name(x): summary(scores.sample(i), sd) for i, x in enumerate(scores.cells)}
         means = {name: round(row["mean"], 12) for name, row in rows.items() if row["n"]}
         if len(means) <= _FEW_CELLS:
             parts = [f"{_estimate(rows[name])}{' for ' * bool(name)}{name}" for name in means]
@@ -161,11 +162,13 @@ def mean_statements(
     found: dict[str, list[str]] = {}
     for value, scores in measures.items():
         for i, cell in enumerate(scores.cells):
-            row = summary(scores.of(i))
+            row = summary(scores.sample(i))
             if row["n"] == 0:
                 reason = "no participant has the data"
             elif row["n"] == 1:
                 reason = "there is only one participant, so no SD or interval"
+            elif row["ci_low"] is None and row["sd"]:
+                reason = f"no interval, since {TOO_FEW_LEVELS}"
             elif row["ci_low"] is None:
                 score = number(row["mean"]) + at_limit(row["mean"]) * proportion
                 reason = f"every participant scored {score}, so there is no interval"

@@ -18,7 +18,7 @@ def tables(rankings, **params):
 
 
 def test_mean_ranks_and_friedmans_test():
-    found = tables([*ORDERS, "a > b"])
+    found = tables([*ORDERS, "a > b"], exact=False)
     ranks = [[order.split(" > ").index(option) + 1 for order in ORDERS] for option in "abc"]
     assert [row["mean_rank"] for row in found["ranks"].rows] == pytest.approx(
         [19 / 12, 21 / 12, 32 / 12]

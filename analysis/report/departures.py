@@ -1,0 +1,68 @@
+"""Where the analyses, as this release runs them, depart from a plan that an earlier one froze."""
+
+from collections.abc import Iterable, Iterator, Mapping
+from importlib.metadata import version
+from typing import Any
+
+from camstudy.analysis.display import level_text
+from camstudy.analysis.plan import PlannedAnalysis
+from camstudy.analysis.results import Result
+from camstudy.participants.folder import DataFolder
+
+_FIRST_RELEASE = "0.1.0"
+"""It is the only one that did not store its number."""
+_NEW_DEFAULTS = ("random", "exact")
+
+
+def departures(
+    folder: DataFolder, resolved: Mapping[str, Any], ran: Iterable[tuple[object, Result]]
+) -> list[str]:
+    """A statement for each analysis that departs. ``resolved`` is that of the plan's version."""
+    if not (entries := folder.registration()):
+        return []
+    then, now = entries[-1].camstudy or _FIRST_RELEASE, version("camstudy")
+    if then == now:
+        return []
+    # A protocol that was frozen with no data folder is stored by whichever release first runs it.
+    stored_then = resolved.get("camstudy", _FIRST_RELEASE) == then
+    said = []
+    for frozen, (planned, result) in zip(resolved.get("analysis", ()), ran, strict=False):
+        if not isinstance(planned, PlannedAnalysis):
+            continue
+        if not stored_then:
+            unknown = set(_NEW_DEFAULTS) - set(planned.entry.written)
+            frozen = {name: value for name, value in frozen.items() if name not in unknown}
+        if found := [*_changes(planned, frozen), *result.methods]:
+            said.append(" ".join([f"“{planned.title}” departs from the frozen plan.", *found]))
+    intro = (
+        f"The plan was frozen with camstudy {then} and run with {now}, whose corrections to the "
+        "statistics apply. Its changelog lists them, and says how to get the earlier results."
+    )
+    return [intro, *said]
+
+
+def _changes(planned: PlannedAnalysis, frozen: Mapping[str, Any]) -> Iterator[str]:
+    if planned.replaced:
+        yield planned.replaced
+        return
+    settings = planned.resolved()
+    random = settings.pop("random", None)
+    if random and "random" not in frozen:
+        yield (
+            f"It allows for the sampling of {' and '.join(random)}, where the plan kept to the "
+            "levels shown (`random: []`)."
+        )
+    for name, value in settings.items():
+        if name not in frozen and value:
+            yield f"It has `{name}: {_text(value)}`, which the plan did not provide for."
+        elif name in frozen and value != frozen[name]:
+            used = (
+                f"leaves `{name}` to the data" if value is None else f"has `{name}: {_text(value)}`"
+            )
+            yield f"It {used}, where the plan had `{name}: {_text(frozen[name])}`."
+
+
+def _text(value: object) -> str:
+    if isinstance(value, list):
+        return f"[{', '.join(map(_text, value))}]"
+    return "null" if value is None else level_text(value)
