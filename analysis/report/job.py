@@ -17,6 +17,7 @@ from camstudy.analysis.plan import (
     prepare_each,
 )
 from camstudy.analysis.report import sample
+from camstudy.analysis.report.departures import departures
 from camstudy.analysis.report.exhibits import EXPLORATORY, WITH_EXCLUDED, Exhibits, ResultSection
 from camstudy.analysis.report.methods import history, methods, period
 from camstudy.analysis.report.online import leaving
@@ -110,6 +111,8 @@ class ReportJob:
         elif with_excluded:
             warnings.append("nobody who finished is excluded, so there is nothing to compare")
         changes = history(self.folder, self.sessions, self.version.hash)
+        ran = zip(plan, results, strict=True)
+        changes.statements += departures(self.folder, self.version.resolved, ran)
         page.history = self._exhibits.block(changes)
         page.cautions += changes.statements
         if self._errors:

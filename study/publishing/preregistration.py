@@ -6,17 +6,18 @@ from pathlib import Path
 
 import camstudy
 from camstudy.analysis.meanings import table_names
-from camstudy.analysis.plan import describe_plan
+from camstudy.analysis.plan import describe_plan, prepare_all, refusals
 from camstudy.analysis.procedure.design import describe_design, describe_rules, describe_sample_size
 from camstudy.analysis.procedure.flow import describe_flow
 from camstudy.analysis.procedure.references import references_in
 from camstudy.analysis.tabulation import TRIAL_PLACE, TRIAL_TIMING, WHO
 from camstudy.core.documents import LIMIT_MB
+from camstudy.core.errors import raise_all
 from camstudy.core.files import read_text, write_atomic
 from camstudy.core.progress import Warn
 from camstudy.participants import freezing
 from camstudy.participants.folder import DataFolder
-from camstudy.participants.registration import FreezeEntry, beside
+from camstudy.participants.registration import FreezeEntry, beside, read_entries
 from camstudy.protocols.items import item_columns
 from camstudy.protocols.protocol import Protocol
 from camstudy.study.checks.duration import session_duration_s
@@ -52,6 +53,8 @@ def preregister(
         check_endings(study)
         if data and not folder:
             folder = DataFolder.create(data, study.protocol.name)
+        if not (read_entries(beside(study.protocol)) or (folder and folder.registration())):
+            raise_all(refusals(prepare_all(study.protocol)))
         entries, is_new = freezing.freeze(study.snapshot, amend, folder)
         last = entries[-1]
         name = f"amendment-{last.number}.md" if last.number else freezing.DOCUMENT

@@ -126,6 +126,12 @@ function bar(...shares) {
   return make("div", "bar", ...pieces);
 }
 
+/**
+ * Split a message, so that what stands between backticks is shown as code.
+ * @param {string} text
+ */
+const withCode = (text) => text.split("`").map((piece, n) => (n % 2 ? make("code", "", piece) : piece));
+
 /** @param {number | null} share */
 const percent = (share) => (share === null ? null : `${share.toFixed(2)}%`);
 
@@ -191,7 +197,7 @@ function showHeading(study) {
   fill("pause", study.paused ? "Resume recruiting" : "Pause recruiting");
   byId("pause").hidden = study.pilot;
   byId("paused").hidden = !study.paused || study.pilot;
-  fill("warnings", ...study.warnings.map((text) => make("li", "", text)));
+  fill("warnings", ...study.warnings.map((text) => make("li", "", ...withCode(text))));
   byId("warnings").hidden = !study.warnings.length;
 }
 
@@ -235,7 +241,7 @@ function show(study) {
 
 /** @param {string} text Empty to take the message away. */
 function complain(text) {
-  fill("trouble", text);
+  fill("trouble", ...withCode(text));
   byId("trouble").hidden = !text;
 }
 

@@ -208,7 +208,8 @@ def check_status(history, cli):
 
 
 def check_report(history, cli):
-    assert cli("analyze", history.data, "--out", out := history.home / "report").code == 0
+    out = history.home / "report"
+    assert cli("analyze", history.data, "--out", out).code == 0
     report, slots = unescape((out / "report.html").read_text("utf-8")), history.slot_counts()
     assert f"fill {slots['finished']} of the {slots['planned']} planned slots" in report
     assert re.findall(r"Unfinished sessions hold (\d+)", report) == (
