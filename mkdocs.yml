@@ -77,6 +77,7 @@ nav:
       - For the analyst:
           - analyst.md
           - statistics.md
+          - random-factors.md
           - missing.md
           - mixed.md
           - tables.md
