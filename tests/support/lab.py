@@ -20,6 +20,7 @@ flow:
     factors:
       sf: {{levels: [1, 2], blocked: williams}}
       mode: [walk, run]
+    order: shuffled
     ask: {{prompt: "How?", options: {{walk: Walking, run: Running}}, correct: $mode}}
   - questionnaire: about
     items:
