@@ -52,7 +52,9 @@ On a page of text or a question:
 | Call a pair a tie, where that is offered | 0 | Left stick or direction pad |
 | Confirm, or go on | Enter, or a click on the button | Right trigger, or A |
 | Go back a page in a long text | Left arrow | Left on the stick or direction pad |
-| Take back a pick in a ranking | Backspace | A shoulder button |
+| Take back an answer, or the last pick in a list | Backspace | In a ranking, a shoulder button |
+| Tick one of several | Its digit, a click, or the arrows and Space | Left stick, then a shoulder button |
+| Leave a text box, where Enter starts a new line | Tab, then Enter | Right trigger, or A |
 | Set a slider | Click, drag, type a number, or the arrows | Left stick |
 
 While the scene moves, each camera and scene listens to the controls in its `uses`:

@@ -83,8 +83,7 @@ async function welcome() {
 async function queue(wait, device) {
   screen.dress(null);
   for (;;) {
-    const words = screen.words(study.title, screen.plain(wait.text));
-    screen.show("page", [words, make("progress", { "aria-labelledby": "words" })]);
+    screen.show("page", [screen.words(study.title, screen.plain(wait.text))]);
     await sleep(1000 * wait.retry_s * (0.75 + Math.random() / 2));
     const prompt = await link.hello(device);
     if (prompt.type !== "wait") return prompt;

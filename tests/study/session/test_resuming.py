@@ -68,7 +68,9 @@ def test_a_trial_starts_over_if_nothing_is_answered_or_it_was_driven(tmp_path, f
     assert "resumptions" not in sat.of("trial")[0]
 
 
-@pytest.mark.parametrize(("on_quit", "ending"), [("1", "finished"), ("2", "escape"), ("3", "stop_key")])
+@pytest.mark.parametrize(
+    ("on_quit", "ending"), [("1", "finished"), ("2", "escape"), ("3", "stop_key")]
+)
 def test_the_stop_key_asks_first_on_a_still_page(tmp_path, on_quit, ending):
     answers = {1: [(1, "end"), (5, "3"), (6, "enter")]}
     sat = sitting(write_protocol(tmp_path, RATE), answers=answers, on_quit=on_quit)

@@ -132,7 +132,7 @@ def test_an_answer_outlasts_a_lost_connection_a_reload_and_a_restart(person, ser
         server.start()
     assert "C0FFEE" in person.text()
     assert (choices(person), voids(person)) == ([0, 1], [])
-    assert person.page.evaluate("localStorage.length") == 0
+    assert person.page.evaluate("Object.keys(localStorage)") == ["camstudy-key /"]
 
 
 def test_a_message_whose_reply_is_lost_is_sent_again_and_counts_once(person):
@@ -169,7 +169,7 @@ def test_a_slot_comes_after_the_device_check_and_consent_and_lapses(browser, tmp
             assert phone.events("slot") == []
         with tab(browser, server, "silent") as silent, tab(browser, server, "next") as other:
             silent.open()
-            assert silent.events("slot") == []
+            assert not list(server.data.glob(f"sessions/*/{silent.code}"))
             silent.press("1", "Enter")
             silent.go(QUESTION)
             for _ in range(30):
@@ -323,7 +323,7 @@ def test_the_last_page_shows_the_code_and_sends_people_on(person):
     person.page.wait_for_url(f"**/back?id={person.participant}")
 
 
-def test_escape_leaves_for_now_and_the_stop_key_for_good(person):
+def test_people_stop_for_now_or_for_good(person):
     person.open()
     person.go(QUESTION)
     person.press("Escape")
@@ -332,6 +332,7 @@ def test_escape_leaves_for_now_and_the_stop_key_for_good(person):
     person.open()
     person.go(QUESTION)
     person.press("End")
+    person.press("3", "Enter")
     assert "UNWELL" in person.text()
     assert [event["reason"] for event in person.events("stopped")] == ["escape", "stop_key"]
     assert voids(person) == ["stopped", "stopped"]
