@@ -53,7 +53,7 @@ On a page of text or a question:
 | Confirm, or go on | Enter, or a click on the button | Right trigger, or A |
 | Go back a page in a long text | Left arrow | Left on the stick or direction pad |
 | Take back an answer, or the last pick in a list | Backspace | In a ranking, a shoulder button |
-| Tick one of several | Its digit, a click, or the arrows and Space | Left stick, then a shoulder button |
+| Tick one of several | Its digit, a click, or arrows and Space | Stick, then a shoulder button |
 | Leave a text box, where Enter starts a new line | Tab, then Enter | Right trigger, or A |
 | Set a slider | Click, drag, type a number, or the arrows | Left stick |
 
@@ -75,7 +75,8 @@ At any time:
 |---|---|
 | Space (Y or Start on a game pad) | Asks for a break after this trial |
 | Escape | Stops the motion, and asks whether to end the session |
-| End, or Command-period on a Mac | Ends the session at once while anything moves, and otherwise asks as Escape does. `safety.stop_key` names another key. |
+| End, or Command-period on a Mac | Ends the session: at once during motion, else after asking |
+| The key in `safety.stop_key` | Takes the place of End |
 | P, R, V | In a pilot only: pause, restart the trial, show the control vectors |
 """
 COLUMN = "The type of a parameter that names a column. `check` makes sure that it exists.\n"

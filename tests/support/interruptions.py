@@ -14,7 +14,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from support.browser import DESKTOP, PATIENCE_MS, chromium, driving_browsers
-from support.page_sitter import OUR_PAGES, QUESTIONS, PageSitter, write_study
+from support.page_sitter import QUESTIONS, PageSitter, write_study
 from support.web_soak import ForkedServer
 
 MESSAGES = "**/api/message"
@@ -51,7 +51,12 @@ class InterruptedSitter(PageSitter):
         return page
 
     def meet(self, name):
-        if way := self.plan.pop(name, None):
+        # Two pages only follow an interruption. Bring them about while that is still possible.
+        if name == "note" and "shown_again" in self.plan:
+            self.reload(name)
+        elif name == "detect" and "voided" in self.plan:
+            self.escape(name)
+        elif way := self.plan.pop(name, None):
             self.done.append((name, way))
             getattr(self, way)(name)
         else:
@@ -144,7 +149,7 @@ class InterruptedSitter(PageSitter):
     def check_records(self):
         events = super().check_records()
         assert self.errors == []
-        assert set(self.plan) <= set(OUR_PAGES.values()), f"{self.plan} never came"
+        assert not self.plan, f"{self.plan} never came"
         # A busy machine may stall a clip of its own accord.
         reasons = {event["reason"] for event in events if event["event"] == "void"} - {"stalled"}
         assert reasons <= {"interrupted", "escape", "stopped"}
