@@ -79,8 +79,7 @@ def uncrossed(
     groups, people = data.cells(by)[1], data.codes(data.subject)
     for column, codes in data.other_columns(used):
         stimulus = _is_stimulus(data, column)
-        skipped = _COUNTER.search(column) or ENDING_COLUMN.fullmatch(column)
-        if not stimulus and (codes.max() >= _MOST_LEVELS or skipped):
+        if not stimulus and (codes.max() >= _MOST_LEVELS or not _may_be_a_factor(data, column)):
             continue
         for factor in factors:
             levels = data.codes(factor)
@@ -97,6 +96,13 @@ def uncrossed(
 
 def _is_stimulus(data: Data, column: str) -> bool:
     return column in data.random or bool(STIMULUS_COLUMN.fullmatch(column))
+
+
+def _may_be_a_factor(data: Data, column: str) -> bool:
+    """In camstudy's own trials, whatever is not declared is a measure, which conditions cause."""
+    if data.has("duration_s") and (data.has("ended_by") or data.has("late_frames")):
+        return column in data.declared_levels
+    return not (_COUNTER.search(column) or ENDING_COLUMN.fullmatch(column))
 
 
 def _distinct(*columns: Indices) -> int:

@@ -101,3 +101,13 @@ def test_a_measure_that_follows_from_the_design_is_no_confound():
     table = pd.DataFrame(cells, columns=["participant", "speed", "metres"])
     table = table.assign(lasted=table.metres / table.speed, rating=table.index % 7 + table.speed)
     assert not camstudy.stats("pairwise", table, value="rating", within="speed").warnings
+
+
+def test_a_measure_of_the_motion_is_no_confound():
+    cells = [(who, camera, run) for who in range(8) for camera in (0, 1) for run in range(3)]
+    table = pd.DataFrame(cells, columns=["participant", "camera", "trial"])
+    table = table.assign(error_peak_deg=1.5 * (table.camera + table.trial), rating=table.index % 7)
+    table["rating"] += 3 * table["camera"]
+    assert camstudy.stats("pairwise", table, value="rating", within="camera").warnings
+    ours = table.assign(duration_s=2.0, ended_by="time")
+    assert not camstudy.stats("pairwise", ours, value="rating", within="camera").warnings
