@@ -2,8 +2,8 @@
 
 Each study has 60 simulated people, who each judge 40 of 600 trials: six methods on twenty scenes.
 They go through the real schedule, session loop and `scaling`. The target is that 95% of the
-intervals cover, within three Monte Carlo standard errors. Those come from the spread between
-studies, since one study's 15 intervals are not independent.
+uncorrected intervals cover, within three Monte Carlo standard errors. Those come from the spread
+between studies, since one study's 15 intervals are not independent.
 
 Where scenes vary, the truth is the JOD of a choice in a scene drawn at random. The scenes' spread
 adds to the noise of that choice, so its differences are a little smaller than within one scene.
@@ -46,7 +46,7 @@ flow:
     ask: {{prompt: "Which is better?"}}
     simulate: {{unit: jod, preferences: {TRUE_JOD}, spread: 0, item_spread: SPREAD}}
 analysis:
-  - {{kind: scaling, unit: jod, resamples: 200}}
+  - {{kind: scaling, unit: jod, correction: none}}
 """
 
 

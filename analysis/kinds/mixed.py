@@ -23,7 +23,13 @@ from camstudy.analysis.kinds._common.parameters import (
 from camstudy.analysis.methods.anova import terms
 from camstudy.analysis.methods.binary import Link, NoFit
 from camstudy.analysis.methods.mixed.estimates import ModelName
-from camstudy.analysis.methods.mixed.formula import Formula, FormulaError, Variable, parse_formula
+from camstudy.analysis.methods.mixed.formula import (
+    Formula,
+    FormulaError,
+    RandomTerm,
+    Variable,
+    parse_formula,
+)
 from camstudy.analysis.methods.mixed.model import MixedModel, fit_as_written, fit_justified
 from camstudy.analysis.results import Result
 from camstudy.core.documents import Where
@@ -116,6 +122,7 @@ class Mixed(Analysis):
     """
 
     kind = "mixed"
+    _explains_random = True
     Params = MixedParams
     params: MixedParams
 
@@ -165,6 +172,24 @@ class Mixed(Analysis):
         if self.params.formula:
             return tuple(parse_formula(self.params.formula).groups)
         return super().random_columns(marked)
+
+    def refusal(self, marked: tuple[str, ...]) -> UserError | None:
+        if not self.params.formula or "random" in self.params.model_fields_set:
+            return None
+        formula = parse_formula(self.params.formula)
+        bare = [
+            column
+            for column in marked
+            if [x for x in formula.random if column in x.group] == [RandomTerm((column,))]
+        ]
+        if lacking := [*self.pooled(marked), *(bare if formula.fixed[1:] else ())]:
+            return UserError(
+                f"this formula does not let effects differ between the levels of `{lacking[0]}`, "
+                "which is marked random, and would find effects that are not there",
+                remedy=f"Add a term such as `(1 | {lacking[0]}:FACTOR)`, or give `value` and "
+                "`within` in place of the formula. To fit it as it is, write `random: []`.",
+            )
+        return None
 
     def run(self, data: Data) -> Result:
         params = self.params

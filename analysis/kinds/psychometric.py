@@ -112,6 +112,7 @@ class Psychometric(Analysis):
     """
 
     kind = "psychometric"
+    _explains_random = True
     Params = PsychometricParams
     params: PsychometricParams
 

@@ -83,6 +83,7 @@ class Scaling(ChoiceAnalysis):
     """
 
     kind = "scaling"
+    _explains_random = True
     Params = ScalingParams
     params: ScalingParams
 

@@ -52,8 +52,10 @@ class Clusters:
     def errors(self, pulls: Pulls) -> tuple[Floats, Floats]:
         """Each estimate's standard error and degrees of freedom; NaN if the clusters show none.
 
-        The degrees of freedom are Satterthwaite's, with each variance at its upper 95% limit. A
-        few scenes often look alike by chance, and would otherwise earn those of the participants.
+        A few scenes often look alike by chance. Satterthwaite's formula then gives them the
+        participants' degrees of freedom, and a corrected test errs twice as often as it should.
+        So it takes each variance at its upper 95% limit, and the result is the geometric mean of
+        that and the degrees of freedom of the fewest clusters.
         """
         from scipy.special import chdtri
 
@@ -68,8 +70,9 @@ class Clusters:
             variance = np.maximum(variance, parts.min(axis=0))
             upper = parts * dfs / chdtri(dfs, 0.95)
             df = np.maximum(upper.sum(axis=0) - noise, 0) ** 2 / (upper**2 / dfs).sum(axis=0)
-        df = np.round(np.fmax(np.minimum(df, dfs.sum(axis=0)), dfs.min(axis=0)), 9)
-        known = (variance > 1e-12 * expected) & (dfs.min(axis=0) > _FEWEST_DF)
+            fewest = dfs.min(axis=0)
+            df = np.sqrt(fewest * np.fmax(np.minimum(df, dfs.sum(axis=0)), fewest)).round(9)
+        known = (variance > 1e-12 * expected) & (fewest > _FEWEST_DF)
         return np.sqrt(np.where(known, variance, np.nan)), np.where(known, df, np.nan)
 
 

@@ -11,36 +11,41 @@ from camstudy.analysis.methods.binary import Link
 from camstudy.analysis.methods.scaling import gaps_of, slope_and_curvature
 from camstudy.analysis.scores import Floats
 
-_CELLS_AT_ONCE = 500_000
-_STEPS = 200
+LIMIT_WORK = 1_000_000
+"""Infinite gaps times the square of the conditions: one condition that never wins among 100."""
+_STEPS = 100
+_FARTHEST = 15
+"""The search for a bound stops this far from zero, where a preference is all but certain."""
 
 
 def profile(
     choices: Floats, link: Link, contrasts: Floats, critical: float | None
 ) -> tuple[Floats, Floats]:
     """For contrasts that are plus infinity: the t against zero, and the value at which t is
-    ``critical``, which is their lower bound.
+    ``critical``, which is their lower bound. What cannot be found is NaN.
     """
-    start = np.zeros((1, contrasts.shape[1]))
-    best = _log_likelihood(choices, link, _climb(choices, link, start, None)[0])[0]
-    batches = 1 + len(contrasts) * choices.size // _CELLS_AT_ONCE
-    statistics, bounds = [], []
-    for some in np.array_split(contrasts, min(batches, len(contrasts))):
-        bound = np.zeros(len(some))
-        estimates, rise = _climb(choices, link, some * 0, (some, bound))
+    bounds, values = np.full(len(contrasts), np.nan), np.zeros(len(contrasts))
+    if len(contrasts) * choices[0].size > LIMIT_WORK:
+        return bounds, bounds
+    best = _log_likelihood(choices, link, _climb(choices, link, contrasts[:1] * 0, None)[0])[0]
+    estimates, rise = _climb(choices, link, contrasts * 0, (contrasts, values))
+    fall = best - _log_likelihood(choices, link, estimates)
+    statistics = np.sqrt(2 * np.maximum(fall, 0))
+    if critical is None:
+        return statistics, bounds
+    left = np.arange(len(contrasts))
+    for _ in range(_FARTHEST + 10):
+        step = np.clip((fall - critical**2 / 2) / np.maximum(rise, 1e-12), -1, 1)
+        values, found = values + step, np.abs(step) < 1e-4
+        found |= values >= _FARTHEST  # The steps come from below, so this is a bound already.
+        bounds[left[found]] = values[found]
+        going = ~found & (values > -_FARTHEST) & np.isfinite(fall)
+        if not len(left := left[going]):
+            break
+        values = values[going]
+        estimates, rise = _climb(choices, link, estimates[going], (contrasts[left], values))
         fall = best - _log_likelihood(choices, link, estimates)
-        statistics.append(np.sqrt(2 * np.maximum(fall, 0)))
-        for _ in range(_STEPS if critical else 0):
-            step = np.clip((fall - (critical or 0) ** 2 / 2) / np.maximum(rise, 1e-12), -1, 1)
-            bound = bound + step
-            if np.abs(step).max() < 1e-4:
-                break
-            estimates, rise = _climb(choices, link, estimates, (some, bound))
-            fall = best - _log_likelihood(choices, link, estimates)
-        else:
-            bound = bound * np.nan
-        bounds.append(bound)
-    return np.concatenate(statistics), np.concatenate(bounds)
+    return statistics, bounds
 
 
 def _log_likelihood(choices: Floats, link: Link, estimates: Floats) -> Floats:
@@ -55,16 +60,20 @@ def _climb(
     choices: Floats, link: Link, start: Floats, held: tuple[Floats, Floats] | None
 ) -> tuple[Floats, Floats]:
     """Maximise with each contrast ``held`` at a value. Also gives the slope by that value."""
-    estimates, rise = start.copy(), np.zeros(len(start))
+    estimates, rise, left = start.copy(), np.zeros(len(start)), np.arange(len(start))
     for _ in range(_STEPS):
-        score, information = slope_and_curvature(choices[None], link, estimates)
+        score, information = slope_and_curvature(choices[None], link, estimates[left])
         step = np.linalg.solve(information, score[:, :, None])[:, :, 0]
         if held:
-            contrasts, values = held
+            contrasts, values = (x[left] for x in held)
             along = np.linalg.solve(information, contrasts[:, :, None])[:, :, 0]
-            rise = ((contrasts * (estimates + step)).sum(1) - values) / (contrasts * along).sum(1)
-            step -= rise[:, None] * along
-        estimates += step / np.maximum(1, np.abs(step).max(axis=1, keepdims=True))
-        if np.einsum("ni,nij,nj->n", step, information, step).max() < 1e-7:
+            excess = (contrasts * (estimates[left] + step)).sum(axis=1) - values
+            rise[left] = excess / (contrasts * along).sum(axis=1)
+            step -= rise[left, None] * along
+        # A chain of infinite gaps needs long strides, and they add up along it.
+        longest = np.abs(step).max(axis=1, keepdims=True) / choices.shape[-1]
+        estimates[left] += step / np.maximum(1, 2 * longest)
+        if not len(left := left[np.einsum("ni,nij,nj->n", step, information, step) > 1e-7]):
             break
+    estimates[left] = np.nan
     return estimates, rise

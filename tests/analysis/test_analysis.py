@@ -133,7 +133,7 @@ FIGURES = [
     {"kind": "accuracy", "by": ["expected", "signal"]},
     {"kind": "confusion"},
     {"kind": "likert", "value": "signal", "lowest": 0, "points": 2, "by": "expected"},
-    {"kind": "psychometric", "level": "level", "log": True, "by": "expected"},
+    {"kind": "psychometric", "level": "level", "log": True, "by": "expected", "guess": 0},
     {
         "kind": "scaling",
         "value": "early",

@@ -38,7 +38,10 @@ flow:
     scores: *total
 analysis:
 """
-CURVES = "{kind: psychometric, name: limits, part: sway, level: size, by: side, slope: 0.3}"
+NOISE = "guess: 0, lapse: 0, drop_doubtful: false"
+"""The simulated people guess. These settings give most of them a threshold all the same."""
+CURVES = "{kind: psychometric, name: limits, part: sway, level: size, by: side, slope: 0.3, "
+CURVES += NOISE + "}"
 
 
 def written(*entries):
@@ -87,6 +90,7 @@ def test_joined_questionnaires_have_the_part_as_a_factor(simulated):
 def test_thresholds_are_the_input_of_a_test_which_names_who_has_none(simulated):
     plan, dataset = simulated
     each = plan[2].run(dataset).table("participants").to_frame()
+    each["threshold"] = each.threshold.clip(1, 4)
     wide = each[each.note.isna()].pivot(index="participant", columns="side", values="threshold")
     table = plan[3].run(dataset).tables[0]
     expected = ttest_rel(wide.dropna().near, wide.dropna().far).statistic

@@ -351,8 +351,8 @@ def _cautions(model: MixedModel, likelihood_ratio: bool) -> Iterator[str]:
         yield "the response is only ever 0 or 1, which `model: logistic` suits better"
     if model.fit.rough_df:
         yield (
-            "the degrees of freedom are approximate, since the data say next to nothing about some "
-            "of the variances. Treat a p near alpha with caution"
+            "the degrees of freedom are approximate, since the likelihood has no clear peak in "
+            "some of the variances. Treat a p near alpha with caution"
         )
     if model.written and model.singular:
         yield (

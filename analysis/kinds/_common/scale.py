@@ -172,6 +172,8 @@ class Scale:
             return "no chain of wins leads from one to the other"
         if not self.people.any():
             return "there is only one participant"
+        if side:
+            return "too many gaps are infinite"
         sampled = " or ".join(["participants", *self.random])
         return f"everybody chose alike, or too few {sampled} bear on it"
 

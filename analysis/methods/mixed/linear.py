@@ -5,7 +5,7 @@ import math
 import numpy as np
 
 from camstudy.analysis.methods.mixed.estimates import MixedFit, Problem
-from camstudy.analysis.methods.mixed.search import minimise, slopes
+from camstudy.analysis.methods.mixed.search import is_flat, minimise, slopes
 from camstudy.analysis.methods.mixed.system import Factorised, RandomEffects
 from camstudy.analysis.scores import Floats
 
@@ -65,5 +65,5 @@ def fit_linear(problem: Problem) -> MixedFit:
         -loss(best),
         math.exp(residual),
         satterthwaite,
-        rough_df=bool(np.linalg.matrix_rank(uncertainty, hermitian=True) < len(best)),
+        rough_df=is_flat(uncertainty, errors),
     )

@@ -47,3 +47,9 @@ def minimise(objective: Objective, start: Floats, errors: Floats) -> tuple[Float
     if not (roots[0] > -1e-3 and found.jac @ inverse @ found.jac / 2 < _GAIN_LEFT):
         raise NoFit(NOT_CONVERGED)
     return best - errors * (inverse @ found.jac), inverse * np.outer(errors, errors)
+
+
+def is_flat(uncertainty: Floats, errors: Floats) -> bool:
+    """Whether ``minimise`` left out some direction, or found next to no curvature along it."""
+    sizes = np.linalg.eigvalsh(uncertainty / np.outer(errors, errors))
+    return bool(sizes[0] < 1e-9 or sizes[-1] > 1e3)

@@ -30,7 +30,7 @@ ENTRIES = [
     {"kind": "order_bias", "value": "correct"},
     {"kind": "pairwise", "value": "correct", "within": "expected"},
     {"kind": "preference", "value": "correct", "first": "expected", "second": "response"},
-    {"kind": "psychometric", "level": "level"},
+    {"kind": "psychometric", "level": "level", "guess": 0},
     {"kind": "scaling", "value": "correct", "first": "expected", "second": "response"},
     {"kind": "shares"},
     {"kind": "ttest", "value": "correct", "chance": 0.5},
@@ -86,15 +86,13 @@ def test_ceiling(entry):
 def test_blank_rows_are_counted_under_every_table(entry):
     frame = TRIALS.astype({"correct": float})
     frame.loc[frame.index[frame.participant == "p03"][:2], ["correct", "response"]] = None
-    result = run(entry, frame, quick=entry["kind"] == "scaling")
+    result = run(entry, frame)
     assert result.tables
     assert all("p03 (2 rows), no " in table.footnote()[-1] for table in result.tables)
 
 
 @EVERY_KIND
 def test_the_order_of_rows_and_quick_runs_change_no_p_value(entry):
-    if entry["kind"] == "scaling":
-        entry = entry | {"resamples": 200}
     whole = run(entry, TRIALS)
     quick = run(entry, TRIALS.sample(frac=1, random_state=1), quick=True)
     assert p_values(quick) == pytest.approx(p_values(whole), rel=1e-6)
@@ -195,36 +193,35 @@ def test_a_condition_at_ceiling_separates_a_gee():
     ("guess", "correct"),
     [(0, [0, 0, 10, 10]), (0, [0, 0, 4, 10]), (0, [10, 3, 0, 0]), (0.5, [4, 5, 10, 10])],
 )
-def test_a_step_has_no_psychometric_slope(cli, tmp_path, guess, correct):
+def test_a_step_has_no_slope_of_its_own(cli, tmp_path, guess, correct):
     lines = [("step", level, k, 10) for level, k in enumerate(correct)]
-    lines += [("smooth", level, k, 10) for level, k in enumerate([4, 7, 8, 9])]
+    lines += [("smooth", level, k, 10) for level, k in enumerate([4, 7, 9, 10])]
     path = table_file(tmp_path, "participant,level,correct,trials", lines)
     result = stats(cli, "psychometric", path, f"--level level --trials trials --guess {guess}")
-    assert one(rows(result, "participants"), participant="step")["threshold"] is None
-    (left_out,) = result["tables"]["thresholds"]["left_out"]
-    assert left_out["participant"] == "step" and "separation" in left_out["reason"]
-    assert rows(result, "thresholds")[0]["n"] == 1
+    step = one(rows(result, "participants"), participant="step")
+    assert step["slope"] is step["jnd"] is None
+    if correct[0] < correct[-1]:
+        assert 1 < step["threshold"] < 2.5
+        assert "took the others' median slope (step)" in result["methods"][0]
+    else:
+        assert result["tables"]["thresholds"]["left_out"][0]["participant"] == "step"
 
 
 def test_a_fixed_slope_gives_a_step_its_threshold(cli, tmp_path):
     lines = [("step", level, k, 10) for level, k in enumerate([0, 0, 10, 10])]
     lines += [("guesser", level, 0, 10) for level in range(4)]
     path = table_file(tmp_path, "participant,level,correct,trials", lines)
-    result = stats(cli, "psychometric", path, "--level level --trials trials --slope 2")
+    result = stats(cli, "psychometric", path, "--level level --trials trials --slope 2 --guess 0")
     assert [row["threshold"] for row in rows(result, "participants")] == [None, pytest.approx(1.5)]
 
 
-@pytest.mark.parametrize(
-    ("wins", "said"),
-    [("ab ba ac bc", "c never won against a and b"), ("ab ba cd dc", "links c and d with a")],
-)
-def test_choices_that_fix_no_scale(cli, tmp_path, wins, said):
-    lines = [(who, *pair, 1) for who in (1, 2) for pair in wins.split()]
+def test_choices_that_fix_no_scale(cli, tmp_path):
+    lines = [(who, *pair, 1) for who in (1, 2) for pair in ("ab", "ba", "cd", "dc")]
     result = stats(
         cli, "scaling", table_file(tmp_path, "participant,first,second,chose_first", lines)
     )
     assert list(result["tables"]) == ["wins"]
-    assert said in result["statements"][0]
+    assert "links c and d with a" in result["statements"][0]
 
 
 def test_a_factor_in_the_wrong_role_is_not_tested():
@@ -288,10 +285,10 @@ def test_a_unanimous_preference_is_named_with_an_exact_p(cli, tmp_path):
     path = table_file(tmp_path, "participant,first,second,chose_first", lines)
     result = stats(cli, "preference", path)
     assert one(rows(result, "tests"), b="b")["p"] is None
-    (_, unanimous), lopsided = result["statements"], result["warnings"][0]
+    (_, unanimous, *_), lopsided = result["statements"], result["warnings"][0]
     assert "all 8 participants chose b every time" in unanimous
     assert "p = .016 (two-sided, Bonferroni-corrected for 2 tests)" in unanimous  # 2 × 2 / 2⁸
-    assert lopsided.startswith("For a vs c: over 60% of the trials had the same order")
+    assert lopsided.startswith("For a vs c: every trial had the same order")
 
 
 def test_an_exact_preference_on_two_trials_is_the_sign_test(cli, tmp_path):

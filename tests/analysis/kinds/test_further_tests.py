@@ -46,7 +46,9 @@ def test_it_agrees_with_r(cli, key, kind, file, options, table, tolerance):
         agree(row, expected, tolerance)
 
 
-@pytest.mark.parametrize(("key", "option"), [("eta", ""), ("art", "--aligned-ranks")])
+@pytest.mark.parametrize(
+    ("key", "option"), [("eta", "--sphericity none"), ("art", "--aligned-ranks")]
+)
 def test_anova_agrees_with_r(cli, key, option):
     result = stats(cli, "anova", OWN / "scores.csv", f"{DESIGN} {option}")
     assert len(rows(result, "effects")) == len(R[key])
@@ -111,7 +113,7 @@ def test_a_free_lapse_rate_works_with_a_fixed_slope(cli):
 @pytest.mark.parametrize("df", [1, 4, 40, 5000])
 def test_extreme_statistics_keep_their_intervals_and_factors(df):
     for t in (0.0, -0.01, 3.0, -40.0, 900.0, 1e9):
-        row = with_effect_interval({"t": t, "df": df, "dz": t / math.sqrt(df + 1)})
+        row = with_effect_interval({"n": df + 1, "t": t, "df": df, "dz": t / math.sqrt(df + 1)})
         assert row["dz_ci_low"] < row["dz"] < row["dz_ci_high"]
         row = with_effect_interval({"f": t * t, "df1": 3, "df2": df, "partial_eta_squared": 0.5})
         low, high = row["partial_eta_squared_ci_low"], row["partial_eta_squared_ci_high"]
@@ -184,7 +186,9 @@ def test_public_lapse_rates(cli):
 def test_public_thurstone_scale(cli):
     path, expected = public("thurstone")
     wanted = expected["pooled"]
-    result = stats(cli, "scaling", path, "--trials trials --unit jod --resamples 4000")
+    result = stats(
+        cli, "scaling", path, "--trials trials --unit jod --resamples 4000 --correction none"
+    )
     for row in rows(result, "scales"):
         own = wanted["jod"][row["condition"]]
         agree(row, {"thurstone": own["estimate"], "thurstone_se": own["se"]}, 1e-5)
@@ -197,13 +201,3 @@ def test_public_thurstone_scale(cli):
         agree(row, ends, 0, 0.3 * (own["ci_high"] - own["ci_low"]) / 3.92)
     fit = {f"thurstone_{name}": wanted[name] for name in ("deviance", "log_likelihood")}
     agree(rows(result, "fits")[0], fit | {"df": 21, "thurstone_fit_p": wanted["p_fit"]}, 1e-5)
-
-
-def test_the_interval_of_kendalls_w_inverts_the_noncentral_chi_squared():
-    from scipy.stats import ncx2
-
-    row = with_effect_interval({"n": 30, "chi2": 18.0, "df": 2, "kendall_w": 0.3})
-    ends = [60 * row["kendall_w_ci_low"], 60 * row["kendall_w_ci_high"]]
-    assert ncx2.cdf(18, 2, ends) == pytest.approx([0.975, 0.025])
-    row = with_effect_interval({"n": 3, "chi2": 6.0, "df": 2, "kendall_w": 1.0})
-    assert (row["kendall_w_ci_low"], row["kendall_w_ci_high"]) == (0, 1)

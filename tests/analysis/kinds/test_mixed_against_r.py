@@ -37,6 +37,7 @@ def compare(result, expected):
 def test_a_formula(cli, name):
     r = R["models"][name]
     options = f"--formula '{r['formula']}' {r['options']} --correction holm"
+    options += "" if "contrasts" in r else " --asymptotic"
     compare(stats(cli, "mixed", DATA, options), r)
 
 
@@ -72,6 +73,7 @@ def public_models(cli, name, model):
     for r in expected["models"].values():
         options = f"--model {model} --formula '{r['formula']}' --correction holm"
         options += f" --link {r['link']} --quadrature {r['nAGQ']}" if "link" in r else ""
+        options += "" if model == "linear" else " --asymptotic"
         run = partial(stats, cli, "mixed", reference_data(f"models/{name}/data.csv"))
         yield r, run(options), lambda more, run=run, options=options: run(f"{options} {more}")
 

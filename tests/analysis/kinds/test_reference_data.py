@@ -71,7 +71,7 @@ RATINGS = "--subject participant --value rating --within condition --by content"
 
 def test_friedman(cli):
     path, expected = load("ratings_vqeg_hd3")
-    result = stats(cli, "friedman", path, RATINGS)
+    result = stats(cli, "friedman", path, f"{RATINGS} --no-exact")
     for content, r in expected["by_content"].items():
         wanted = r["friedman"] | {"kendall_w": r["kendall_w"], "n": r["n"]}
         agree(one(rows(result, "tests"), content=content), wanted, EXACT)
@@ -90,7 +90,7 @@ def test_friedman(cli):
 )
 def test_wilcoxon(cli, options, names):
     path, expected = load("ratings_vqeg_hd3")
-    found = rows(stats(cli, "wilcoxon", path, f"{RATINGS} {options}"), "tests")
+    found = rows(stats(cli, "wilcoxon", path, f"{RATINGS} --no-exact {options}"), "tests")
     assert len(found) == 288
     for content, family in expected["by_content"].items():
         for r in family["wilcoxon"]:
@@ -116,7 +116,7 @@ def test_cronbach(cli):
 @pytest.mark.parametrize(("by", "unit"), [("", "probit"), ("--by scene", "probit"), ("", "jod")])
 def test_scaling(cli, by, unit):
     path, expected = load("pairs_tone_mapping")
-    options = "--value a_chosen --first condition_a --second condition_b --resamples 200"
+    options = "--value a_chosen --first condition_a --second condition_b --no-order-term"
     result = stats(cli, "scaling", path, f"{options} {by} --unit {unit}")
     for scene, r in (expected["by_scene"] if by else {"": expected["pooled"]}).items():
         keys = {"scene": scene} if by else {}
@@ -144,7 +144,7 @@ def test_scaling(cli, by, unit):
 @pytest.mark.parametrize("name", ["binary_tactile_speed", "binary_colour_motion"])
 def test_psychometric(cli, name, link):
     path, expected = load(name)
-    options = "--value response --level level --by condition" + " --link logit" * (link == "logit")
+    options = f"--value response --level level --by condition --guess 0 --lapse 0 --link {link}"
     result = stats(cli, "psychometric", path, options)
     cases = [("pooled", {"condition": c}, r) for c, r in expected["by_condition"].items()] + [
         ("participants", {"participant": who, "condition": c}, r)

@@ -24,6 +24,7 @@ flow:
       ratings: 50
       noise: 10
       spread: 0
+      effect_spread: 0
       when: [{where: {side: b}, ratings: 60}]
 analysis:
   - {kind: descriptives, value: score, by: side}

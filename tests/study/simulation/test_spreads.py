@@ -8,6 +8,8 @@ from camstudy.analysis.report.generality import generality
 from camstudy.protocols.loader import load_protocol
 from camstudy.study.checks.opening import open_study
 from camstudy.study.simulation.power import simulated_study
+from camstudy.study.simulation.spreads import scenarios
+from support.reports import read_csv
 
 STUDY = """\
 format: 1
@@ -49,17 +51,33 @@ def test_people_who_differ_in_the_effect_cost_power(tmp_path):
     assert not said
 
 
+def test_with_no_spread_declared_power_is_shown_over_several(cli, tmp_path):
+    options = ("--participants", 12, "--studies", 60, "--jobs", 1, "--out", tmp_path / "out")
+    done = cli("power", write(tmp_path, repeats=12, simulate="spread: 0.5"), *options)
+    found = {x["effect_spread"]: float(x["power"]) for x in read_csv(tmp_path / "out/power.csv")}
+    assert found == pytest.approx({"0.0": 0.84, "0.3": 0.42, "0.6": 0.18}, abs=0.15)
+    for text in (done.out, (tmp_path / "out/power.svg").read_text("utf-8")):
+        assert "effect_spread 0.3" in text
+
+
 @pytest.mark.parametrize(
-    ("changes", "warning"),
+    ("changes", "tried"),
     [
-        ({}, "declares neither"),
-        ({"clip": FEW_CLIPS, "simulate": "effect_spread: 0"}, "declares no `item_spread`"),
-        ({"simulate": "item_spread: 1"}, "does nothing"),
+        ({"simulate": "noise: 14"}, [(0,), (6,), (12,)]),
+        ({"clip": FEW_CLIPS}, [(0, 0), (0.3, 0), (0.3, 0.3), (0.6, 0.6)]),
+        ({"clip": FEW_CLIPS, "simulate": "effect_spread: 0"}, [(0,), (0.3,), (0.6,)]),
+        ({"simulate": "effect_spread: 0"}, [()]),
     ],
 )
-def test_power_warns_of_a_missing_spread(cli, tmp_path, changes, warning):
+def test_only_undeclared_spreads_are_tried_and_they_suit_the_scale(tmp_path, changes, tried):
+    found = scenarios(load_protocol(write(tmp_path, **changes)), [1])
+    assert [tuple(one.assumed["feel"].values()) for one in found] == tried
+
+
+def test_power_warns_of_a_spread_that_does_nothing(cli, tmp_path):
     options = ("--participants", 6, "--studies", 1, "--jobs", 1, "--out", tmp_path / "out")
-    assert warning in " ".join(cli("power", write(tmp_path, **changes), *options).err.split())
+    said = cli("power", write(tmp_path, simulate="item_spread: 1"), *options).err
+    assert "does nothing" in " ".join(said.split())
 
 
 def test_a_clips_departure_is_shared_within_a_study_and_new_in_the_next(tmp_path):
@@ -83,11 +101,8 @@ def test_a_clips_departure_is_shared_within_a_study_and_new_in_the_next(tmp_path
 def test_check_and_the_methods_say_what_a_plan_generalises_to(tmp_path, kind):
     path = write(tmp_path, clip=FEW_CLIPS, kind=kind)
     warnings = " ".join(camstudy.open_study(path).check())
-    assert ("pools over `clip`" in warnings) == (kind == "pairwise")
-    said = (
-        "clip was a random factor" if kind == "mixed" else "the results hold for the scenes shown"
-    )
-    assert said in generality(load_protocol(path))
+    assert "pools over" not in warnings
+    assert "clip was a random factor" in generality(load_protocol(path))
     with open_study(path) as study:
         data = simulated_study(study, 6, 1, 0, False).data("feel")
     assert data.random == ("clip",)
