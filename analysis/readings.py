@@ -137,8 +137,8 @@ def _doubts(analysis: Any, roles: _Roles, data: Data, tested: bool) -> Iterator[
             f"all levels of {column}",
             [Reading(f"shared_{column}", label, answered.take(shared))],
             f"Keep the shared ones with `where`, or compare `by` {column}. If its levels are a "
-            f"sample, name it as `random`. If it cannot matter, give `pool: {column}` "
-            f"(--pool {column}).",
+            f"sample, name it as `random`. If it cannot matter, give `average_over: {column}` "
+            f"(--average-over {column}).",
         )
 
 

@@ -71,7 +71,7 @@ def test_an_effect_that_only_unshared_scenes_show_gets_no_verdict(cli):
     (every,), (shared,) = rows(result, "tests"), rows(result, "tests_shared_scene")
     assert (every["p"] < 0.05, shared["difference"]) == (True, 0)
     assert every["significant"] is None
-    pooled = stats(cli, "pairwise", path, f"{options} --pool scene")
+    pooled = stats(cli, "pairwise", path, f"{options} --average-over scene")
     assert (rows(pooled, "tests")[0]["significant"], pooled["warnings"]) == (True, [])
 
 
@@ -108,6 +108,6 @@ def test_a_measure_of_the_motion_is_no_confound():
     table = pd.DataFrame(cells, columns=["participant", "camera", "trial"])
     table = table.assign(error_peak_deg=1.5 * (table.camera + table.trial), rating=table.index % 7)
     table["rating"] += 3 * table["camera"]
-    assert camstudy.stats("pairwise", table, value="rating", within="camera").warnings
+    assert camstudy.stats("pairwise", table, value="rating", within="camera").statements
     ours = table.assign(duration_s=2.0, ended_by="time")
-    assert not camstudy.stats("pairwise", ours, value="rating", within="camera").warnings
+    assert not camstudy.stats("pairwise", ours, value="rating", within="camera").statements

@@ -91,7 +91,7 @@ class ByParams(RandomParams):
         description="Leave blank values out, or count them as the lowest value (an error) or the "
         "highest. By default, where it could matter, a verdict must hold either way.",
     )
-    pool: Columns = Field(
+    average_over: Columns = Field(
         (),
         description="Average over these columns, though conditions met different levels of them.",
     )
