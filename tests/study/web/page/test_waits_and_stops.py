@@ -187,17 +187,18 @@ def test_a_lost_focus_at_the_first_rating_pauses_even_before_the_server_has_repl
 
 
 def test_a_reload_in_mid_clip_is_an_interruption_and_the_same_trial_comes(person):
+    # Some browsers hide a page before they say that it goes, and may still deliver its requests.
+    person.page.add_init_script(
+        """addEventListener('pagehide', () => {
+          window.fetch = (url, {body}) => new Promise(() => navigator.sendBeacon(url, body));
+          Object.defineProperty(document, 'hidden', {value: true});
+          document.dispatchEvent(new Event('visibilitychange')) })"""
+    )
     consent(person)
     person.go("Nearer")
     person.page.evaluate(HOLD_CLIPS)
     person.press("1", "Enter")
     person.until_clip("Watch")
-    # A headless page stays visible to the last, and a real one is hidden just before it goes.
-    person.page.evaluate(
-        """addEventListener('pagehide', () => {
-          Object.defineProperty(document, 'hidden', {value: true});
-          document.dispatchEvent(new Event('visibilitychange')) }, true)"""
-    )
     person.page.reload()
     assert "C0FFEE" in person.go()
     (void,) = (event for event in person.events("void") if event["reason"] != "stalled")
