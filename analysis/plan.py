@@ -99,6 +99,8 @@ class PlannedAnalysis:
         Whatever goes wrong is raised as a mistake at the entry's place.
         """
         result = self._apply(self._data(dataset, first))
+        if self.source and self.random:
+            result.methods.append(f"Scores were computed for each level of {joined(self.random)}.")
         if self.replaced:
             result.statements.insert(0, self.replaced)
         return result

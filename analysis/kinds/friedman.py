@@ -37,11 +37,13 @@ class Friedman(Analysis):
 
     def describe(self) -> str:
         params = self.params
+        exact = " Its p-value was exact if the sample was small enough to enumerate."
         return (
             f"We compared each participant's {score_of([params.value], params.summary)} across "
             f"the levels of {term_list(params.within)}{for_each(params.by)}, using Friedman's test "
             f"(Friedman, 1937) at {alpha_text(params.alpha)}, with no correction."
-        ) + " Its p-value was exact if the sample was small enough to enumerate." * params.exact
+            f"{exact if params.exact else ''}"
+        )
 
     def stand_in(self) -> StandIn:
         return StandIn("Friedman's test", "anova")

@@ -49,7 +49,8 @@ class Preference(ChoiceAnalysis):
         test = (
             f"{'an' if params.exact else 'a'} {test}" if only_test(params, single) else f"{test}s"
         )
-        test += " (Wilcoxon, 1945)" * params.exact
+        if params.exact:
+            test += " (Wilcoxon, 1945)"
         return (
             f"For each pair{at_each(params.by)}, we took each participant's share of "
             "choices for one of the two, pooling both orders, and compared it with 0.5 in "

@@ -108,7 +108,7 @@ class Ranks(Analysis):
                 "friedman",
             )
             pairs = Wilcoxon(WilcoxonParams(**corrected)).run(ranked)
-        for table in omnibus.tables[:1]:
+        for table in (x for x in omnibus.tables if x.name in ("tests", "effects")):
             table.title = omnibus.title
             for row in table.rows:  # Its families must differ from those of the pairs.
                 family = row["family"].replace(ONE_FAMILY, "all conditions")

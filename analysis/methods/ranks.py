@@ -10,6 +10,8 @@ from camstudy.analysis.tables import Row
 
 EXACT_TO = 100
 """The most non-zero differences that get an exact signed-rank test."""
+_FEW = 15
+"""With more people who tell three conditions or more apart, χ² is close enough."""
 _EXACT_STEPS = 50_000
 """The most work that goes into an exact Friedman test."""
 
@@ -88,11 +90,11 @@ def friedman(scores: Floats, exact: bool = False) -> tuple[Row, list[float | Non
 
 def _friedman_p(ranks: Floats) -> float | None:
     """Over every order of each participant's ranks, or None if there are too many to count."""
-    n, k = ranks.shape
-    if k > 6 or n > EXACT_TO:
+    doubled = np.rint(2 * ranks[np.ptp(ranks, axis=1) > 0]).astype(int)
+    n, k = doubled.shape
+    if k > 6 or n > (EXACT_TO if k == 2 else _FEW):
         return None
     every = np.array(list(itertools.permutations(range(k))))
-    doubled = np.rint(2 * ranks[np.ptp(ranks, axis=1) > 0]).astype(int)
     digits = (2 * n * k + 1) ** np.arange(k - 1, dtype=np.int64)
     # Each distinct set of rank sums, whichever condition has which, and its probability.
     sums, chances, steps = np.zeros((1, k), dtype=int), np.ones(1), 0

@@ -101,7 +101,7 @@ def test_a_family_of_several_is(tmp_path, entry):
 
 
 def test_one_test_is_described_in_the_singular(tmp_path):
-    assert planned(tmp_path, "pairwise, part: clips, value: fun, within: two").plan() == (
+    assert planned(tmp_path, "pairwise, part: clips, value: fun, within: two").describe() == (
         "We compared each participant's mean fun between the two levels of two, using a paired "
         "t-test. The test was two-sided, at α = .05."
     )

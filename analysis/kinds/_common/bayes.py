@@ -34,12 +34,14 @@ def with_bayes_factor(params: FamilyParams, row: Row) -> Row:
     return row | {"bf10": bayes_factor(t, df, n, params.prior_scale, params.tail)}
 
 
-def bayes_notes(params: FamilyParams) -> list[str]:
+def bayes_notes(params: FamilyParams, random: bool) -> list[str]:
     """The sentences that explain ``bf10`` under a table, if it was asked for."""
     if not (isinstance(params, BayesParams) and params.bayes):
         return []
     prior = "Cauchy" if params.tail == "two-sided" else "half-Cauchy"
     pooled = " It assumes equal variances." * hasattr(params, "between")
+    if random:
+        pooled = " It is approximate, being that of a sample with this t and df."
     return [
         f"BF10 is the JZS Bayes factor for an effect over none, with a {prior} prior of scale "
         f"{params.prior_scale:.3g}; below 1 it favours none. It is uncorrected.{pooled}"

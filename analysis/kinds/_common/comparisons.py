@@ -158,7 +158,7 @@ class Comparisons(Analysis):
             wording,
             test=name,
             tail=params.tail,
-            notes=[*notes, *bayes_notes(params)],
+            notes=[*notes, *bayes_notes(params, bool(data.random))],
             left_out=gaps_in(data, measures.values()),
             hidden=("value",) * (not several) + ("effect",) * (len(self.factors) < 2),
             labels={"a": labels, "b": labels, "value": {v: heading(v) for v in params.value}},

@@ -84,7 +84,7 @@ def against_chance(
             sd_note(sd),
             "Intervals are two-sided and uncorrected.",
             *[RANK_NOTE] * exact,
-            *bayes_notes(params),
+            *bayes_notes(params, bool(data.random)),
         ],
         left_out=gaps_in(data, measures.values()),
         hidden=("chance", *["value"] * (not several), *["z"] * exact),

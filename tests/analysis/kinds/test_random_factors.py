@@ -1,5 +1,8 @@
 """Every test and interval allows for factors marked `random`, or is refused."""
 
+import json
+import re
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -334,3 +337,26 @@ def test_scores_that_are_passed_on_keep_their_scenes(tmp_path):
     assert (c["df"], a["design_effect"] > 1) == (11, True)
     assert "sampling of distance" in passed.analysis.plan()
     assert "distance" not in fixed.analysis.plan()
+
+
+AWKWARD = {
+    "one person": lambda x: x[x.participant == 0],
+    "one scene": lambda x: x[x.scene == 0],
+    "no scenes": lambda x: x.assign(scene=np.nan),
+    "some scenes blank": lambda x: x.assign(scene=x.scene.where(x.participant > 2)),
+    "a few rows": lambda x: x.sample(25, random_state=1),
+}
+
+
+@pytest.mark.parametrize("kind", sorted(set(ALLOWING) - {"mixed", "psychometric", "scaling"}))
+def test_awkward_data_give_numbers_or_a_statement(kind):
+    for change in AWKWARD.values():
+        result = run(kind, change(everything().query("participant < 6")), **ALLOWING[kind])
+        assert result.tables or result.statements
+        assert not re.search(r"\b(nan|inf)\b", json.dumps(result.as_data(), allow_nan=False))
+
+
+def test_rows_with_no_scene_share_none():
+    frame = ratings().assign(scene=np.nan)
+    marked, plain = (first_row("pairwise", frame, x, **PAIRED) for x in (["scene"], []))
+    assert marked["p"] == pytest.approx(plain["p"])
