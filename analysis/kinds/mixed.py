@@ -158,7 +158,7 @@ class Mixed(Analysis):
             )
         how = f"{params.quadrature}-point adaptive quadrature"
         how = how if params.quadrature > 1 else "Laplace's approximation"
-        test = "Wald F test, with the degrees of freedom of the design's ANOVA,"
+        test = "Wald F test, with approximate degrees of freedom from the design,"
         if params.likelihood_ratio or params.asymptotic:
             test = f"{'likelihood-ratio' if params.likelihood_ratio else 'Wald χ²'} test"
         return f"The likelihood was maximised with {how}. Each term had a type III {test}"

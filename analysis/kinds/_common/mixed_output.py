@@ -10,7 +10,7 @@ import numpy as np
 from camstudy.analysis.data import Data
 from camstudy.analysis.display import degrees, joined, measure, number, sentence
 from camstudy.analysis.figures.estimates import Estimate, estimates_figure
-from camstudy.analysis.kinds._common.families import Tests, relation
+from camstudy.analysis.kinds._common.families import Tests, corrected_by, relation
 from camstudy.analysis.kinds._common.mixed_input import holds_numbers
 from camstudy.analysis.kinds._common.mixed_slopes import (
     add_slopes,
@@ -87,8 +87,9 @@ class MixedOutput:
             self._add_contrast(keys, model, factor, others, a, b)
         add_slopes(self.slopes, self.slope_pairs, keys, model)
         if not self.data.quick:
-            self.statements += [sentence(context, text) for text in _empty_cells(model)]
-            self.methods += [sentence(context, text) for text in _trends(model)]
+            empty = [sentence(context, text) for text in _empty_cells(model)]
+            self.statements += empty
+            self.methods += [*empty, *(sentence(context, text) for text in _trends(model))]
             self._add_means(keys, model)
             self._add_estimates(keys, used, model)
             self.sentences.append(sentence(context, self._describe(keys, used, model)))
@@ -270,6 +271,11 @@ class MixedOutput:
         result.sentences = [*self.sentences, *(s for x in (of_terms, *later) for s in x.sentences)]
         result.statements += of_terms.statements
         result.warnings, result.methods = self.warnings, self.methods
+        if of_slopes.tables:
+            result.methods.append(
+                "Each group's slope was tested against zero and against the other groups', "
+                f"{corrected_by(self.slopes.correction)}."
+            )
         result.figures = list(self._figures(model))
         return result
 
@@ -315,8 +321,8 @@ def _of_factors(model: MixedModel) -> list[Term]:
 def _df_note(model: MixedModel) -> list[str]:
     if model.fit.satterthwaite:
         return ["Degrees of freedom are Satterthwaite's."]
-    design = f"those of an ANOVA over {' or over '.join(model.sampled)}"
-    design += ", whichever are fewest" * (len(model.sampled) > 1)
+    design = f"those of an ANOVA over {' and over '.join(model.sampled)}"
+    design += ", weighed by Satterthwaite's formula" if model.sampled[1:] else ""
     return [f"Degrees of freedom are {design}."] if model.sampled else []
 
 

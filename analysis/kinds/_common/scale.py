@@ -259,4 +259,4 @@ class Scale:
 
 def _plain_se(fit: Fit, contrast: Floats) -> float:
     """The standard error with the trials taken as independent, as R gives it."""
-    return math.sqrt(max(contrast @ fit.covariance @ contrast, 0.0))
+    return math.sqrt(max(float(contrast @ fit.covariance @ contrast), 0.0))

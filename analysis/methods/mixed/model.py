@@ -3,6 +3,7 @@
 import math
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 
 import numpy as np
 
@@ -43,7 +44,7 @@ class MixedModel:
     """The terms left out because their variance is zero."""
     uncorrelated: bool = False
     """Whether correlations had to be left out."""
-    _limits: dict[frozenset[Term], int] = field(default_factory=dict)
+    _limits: dict[frozenset[Term], dict[str, int]] = field(default_factory=dict)
 
     @property
     def kept(self) -> list[tuple[RandomBlock, Floats]]:
@@ -59,8 +60,9 @@ class MixedModel:
     def df(self, hypothesis: Floats) -> float:
         """The denominator degrees of freedom, which are infinite for a z or χ² test.
 
-        Other models have no Satterthwaite's method, and z rejects too often with few people or
-        scenes. So where the design is known, they take the fewest that it gives.
+        z rejects too often with few people or scenes, so logistic and ordinal models take those of
+        the design's ANOVA. With both people and scenes, Satterthwaite's formula weighs the two by
+        their shares of the variance: a few scenes that hardly differ then cost little.
         """
         if self.fit.satterthwaite:
             return self.fit.satterthwaite(hypothesis)
@@ -69,9 +71,35 @@ class MixedModel:
         terms = frozenset(self.design.terms_in(hypothesis))
         if terms not in self._limits:
             limits = {x: max(design_df(self.design, x, terms), 1) for x in self.sampled}
-            binding = [df for x, df in limits.items() if self._bears_on(x, terms)]
-            self._limits[terms] = min(binding, default=max(limits.values()))
-        return self._limits[terms]
+            binding = {x: df for x, df in limits.items() if self._bears_on(x, terms)}
+            self._limits[terms] = binding or {"": max(limits.values())}
+        dfs = list((limits := self._limits[terms]).values())
+        if len(dfs) == 1:
+            return dfs[0]
+        whole = hypothesis @ self.fit.covariance @ hypothesis.T
+        own = (np.linalg.solve(whole, hypothesis @ self._parts[x] @ hypothesis.T) for x in limits)
+        shares = np.array([part.diagonal().mean() for part in own])
+        noise = max(1 - shares.sum(), 0)
+        df = (shares.sum() + noise) ** 2 / ((shares + noise) ** 2 / dfs).sum()
+        return float(max(df, min(dfs)))
+
+    @cached_property
+    def _parts(self) -> dict[str, Floats]:
+        """By sampled column: what its own random effects add to the coefficients' covariance.
+
+        The rows are taken to weigh alike, which is near enough for degrees of freedom.
+        """
+        pulls = np.linalg.pinv(self.problem.matrix).T
+        parts = {column: np.zeros_like(self.fit.covariance) for column in self.sampled}
+        for block, variances in zip(self.problem.blocks, self.fit.variances, strict=True):
+            if len(owners := [x for x in block.term.group if x in parts]) == 1:
+                sums = np.array(
+                    [[np.bincount(block.codes, x * z) for x in pulls.T] for z in block.values.T]
+                )
+                parts[owners[0]] += np.einsum(
+                    "aig,ab,bjg->ij", sums, variances, sums, optimize=True
+                )
+        return parts
 
     def _bears_on(self, column: str, terms: Iterable[Term]) -> bool:
         """A formula that gives a grouping only an intercept takes effects within it as constant."""

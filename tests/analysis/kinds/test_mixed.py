@@ -40,10 +40,20 @@ def test_a_variance_of_zero_is_left_out_and_the_reported_formula_gives_the_same_
     assert (again["f"], again["df2"]) == pytest.approx((first["f"], first["df2"]), rel=1e-3)
 
 
-@pytest.mark.parametrize(("random", "df2"), [((), 26), ("scene", 12)])
-def test_ordinal_tests_take_the_degrees_of_freedom_of_the_design(random, df2):
-    result = mixed(value="rating", model="ordinal", random=random)
-    assert result.table("terms").rows[0]["df2"] == df2
+def test_ordinal_tests_take_the_degrees_of_freedom_of_the_design():
+    assert mixed(value="rating", model="ordinal").table("terms").rows[0]["df2"] == 26
+
+
+def test_people_and_scenes_weigh_on_the_degrees_of_freedom_by_their_variances():
+    result = mixed(value="rating", model="ordinal", random="scene")
+    variances = {row["group"]: row["variance"] for row in result.table("variances").rows}
+    row = result.table("contrasts").rows[0]
+    people = 2 * variances.get("participant:camera", 0) / 14
+    scenes = 2 * variances.get("scene:camera", 0) / 7
+    whole = row["se"] ** 2
+    expected = whole**2 / ((whole - scenes) ** 2 / 26 + (whole - people) ** 2 / 12)
+    assert expected > 12
+    assert row["df"] == pytest.approx(expected, rel=0.05)
 
 
 def test_counts_give_the_fit_of_their_trials():
