@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 
 from camstudy.core.errors import UserError
 from camstudy.core.optional import need
+from camstudy.participants.events import TrialEvent, VoidEvent
 from camstudy.participants.folder import DataFolder
 from camstudy.participants.recorder import open_session
 from camstudy.study.desktop.hardware import Hardware
@@ -91,7 +92,8 @@ def _retire(data: DataFolder, participant: str) -> None:
 
 
 def _warn_of_late_frames(events: Sequence[Mapping[str, Any]], warn: Callable[[str], None]) -> None:
-    shown = [one for event in events for one in event.get("presentations", ())]
+    attempts = [*TrialEvent.among(events), *VoidEvent.among(events)]
+    shown = [one for event in attempts for one in event.get("presentations", ())]
     late, frames = (sum(one[key] for one in shown) for key in ("late_frames", "n_frames"))
     if late > LATE_SHARE * frames:
         warn(

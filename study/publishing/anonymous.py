@@ -52,9 +52,9 @@ def add_session(
     for event in events:
         if event["event"] == SessionEvent.name:
             event |= {"uid": name, "participant": name, "sequence": sequence}
-        for shown in event.get("presentations", ()):
-            if shown.get("frames"):
-                _copy_frames(session, shown["frames"], place, warn)
+    named = (shown.get("frames") for event in events for shown in event.get("presentations", ()))
+    for frames in dict.fromkeys(filter(None, named)):
+        _copy_frames(session, frames, place, warn)
     _write(place / JOURNAL, events)
     if session.excluded_by:
         why = {"number": 1, "by": session.excluded_by, "reason": session.reason}

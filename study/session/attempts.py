@@ -61,6 +61,8 @@ class Attempt:
         """What was shown before a stop, if the attempt goes on after one."""
         items = events.ItemEvent.among(session.progress.so_far) if self.shown else []
         self.task_stage = ResumingStage(self.stage, self.shown, items, self._go_on)
+        if self.stage.markers:
+            self.stage.markers.withhold(items)
 
     def run(self) -> None:
         """Run the attempt, record it, and give any feedback or break."""

@@ -52,6 +52,10 @@ class Markers:
             fields["result"] = result | dict.fromkeys(typed)
         self.mark(t_s=self.now(), **fields)
 
+    def withhold(self, items: Sequence[Mapping[str, Any]]) -> None:
+        """Keep out of the stream what these `item` events of an earlier sitting had typed."""
+        self._typed |= {item["value"] for item in items if item["type"] == "text"}
+
     def frame(self, shown: Presentation, number: int, flip_s: float, **named: Any) -> None:
         """Send the pose and the events of a frame of the trial's nth presentation.
 

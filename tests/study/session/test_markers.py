@@ -121,15 +121,22 @@ def test_a_session_can_be_told_to_go_on_without_a_recorder(tmp_path):
     assert journal(tmp_path, "sitting")[0]["display"]["markers"] == {"recorder": False}
 
 
-def test_typed_text_is_in_the_journal_and_in_no_marker(tmp_path):
-    typing, sent = [(1, "private", "text"), (2, "enter")], []
-    with (
-        open_study(write_protocol(tmp_path, TYPED, HEAD)) as study,
-        open_session(tmp_path / "data", study.snapshot, "p1", "real") as recorder,
-    ):
-        person = Person(study.lens, answers={1: typing, 3: typing})
-        markers = Markers(lambda text, _: sent.append(text), lambda *_: None, person.now, True)
-        run_on_hardware(study, recorder, person, markers=markers)
+TYPING = [(1, "private", "text"), (1.5, "tab"), (2, "enter")]
+
+
+@pytest.mark.parametrize(
+    "sittings", [[{1: TYPING, 3: TYPING}], [{1: TYPING, 2: [(1, "", "close")]}, {2: TYPING}]]
+)
+def test_typed_text_is_in_the_journal_and_in_no_marker(tmp_path, sittings):
+    path, data, sent = write_protocol(tmp_path, TYPED, HEAD), tmp_path / "data", []
+    for answers in sittings:
+        with (
+            open_study(path) as study,
+            open_session(data, study.snapshot, "p1", "real", resume=data.exists()) as recorder,
+        ):
+            person = Person(study.lens, answers=answers)
+            markers = Markers(lambda text, _: sent.append(text), lambda *_: None, person.now, True)
+            run_on_hardware(study, recorder, person, markers=markers)
     result = journal(tmp_path, "trial")[0]["result"]
     assert result["why"] == journal(tmp_path, "answer")[0]["value"] == "private"
     assert "private" not in str(sent)

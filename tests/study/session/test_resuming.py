@@ -48,6 +48,17 @@ def test_confirmed_criteria_are_kept_with_the_showing_that_they_were_about(tmp_p
     assert (session.state, session.damage, session.notes) == ("finished", None, [])
 
 
+def test_a_trial_that_was_resumed_replays_and_exports_without_its_typed_text(tmp_path, cli):
+    path = write_protocol(tmp_path, RATE.replace("prompt: A}", "prompt: A, type: text}"))
+    sitting(path, answers={1: [(1, "Secret", "text"), (2, "tab"), (3, "enter")], 2: CLOSE})
+    assert sitting(path, resume=True).of("trial")[0]["result"]["a"] == "Secret"
+    assert cli("replay", tmp_path / "data", "p1", "--verify").code == 0
+    assert cli("export", tmp_path / "data", "--out", tmp_path / "out").code == 0
+    (journal,) = (tmp_path / "out").rglob("journal.jsonl")
+    assert "trial_shown" in journal.read_text("utf-8")
+    assert "Secret" not in journal.read_text("utf-8")
+
+
 def test_an_interruption_of_the_second_showing_loses_nothing(tmp_path):
     path = write_protocol(tmp_path, RATE + "  on_void: drop\n")
     sitting(path, answers={1: [(1, "5"), (2, "enter")], 2: CLOSE})
