@@ -22,7 +22,7 @@ from camstudy.study.desktop.dialogs.numbers import (
     read_number,
 )
 from camstudy.study.desktop.hardware import InputEvent
-from camstudy.study.desktop.ui.page import Track
+from camstudy.study.desktop.ui.page import Page, Track
 from camstudy.study.stage import Answer
 
 ROW_LETTERS = 60
@@ -43,7 +43,8 @@ class SelectionDialog(Dialog):
         """The selection and the count of changes that a typed number replaces."""
         self._last_key: InputEvent | None = None
         """The previous event, if it was a key, whose text may follow."""
-        self._before_key = self.page, self.changes, self.typed, self._before_number
+        self._before_key: tuple[Page, int, TypedNumber, tuple[int | None, int]]
+        """What to go back to if that key turns out to have typed something else."""
 
     def take(self, event: InputEvent, shown_s: float) -> Answer | None:
         answer = super().take(event, shown_s)

@@ -2,7 +2,7 @@
 
 /** @import {Asked} from "./types.js" */
 /** @import {Answering, Widget} from "./widgets.js" */
-import { input } from "./input.js";
+import { input, timeOf } from "./input.js";
 import { countsAsDigit, readNumber, unambiguous } from "./numbers.js";
 import { keysFor, make, say } from "./screen.js";
 
@@ -11,8 +11,8 @@ import { keysFor, make, say } from "./screen.js";
 function entry(box, around) {
   Object.assign(box, { className: "entry", autocomplete: "off" });
   box.setAttribute("aria-labelledby", "words");
-  box.addEventListener("input", ({ timeStamp }) => {
-    around.edited({ name: "text", t_ms: timeStamp, source: input.source });
+  box.addEventListener("input", (event) => {
+    around.edited({ name: "text", t_ms: timeOf(event), source: input.source });
   });
   return { element: box, focus: box, changes: () => 0 };
 }

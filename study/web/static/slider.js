@@ -3,7 +3,7 @@
 /** @import {Asked} from "./types.js" */
 /** @import {Press} from "./input.js" */
 /** @import {Answering, Widget} from "./widgets.js" */
-import { input, pressOf } from "./input.js";
+import { input, pressOf, timeOf } from "./input.js";
 import { spread } from "./labels.js";
 import { readNumber } from "./numbers.js";
 import { focusWords, keysFor, make, say } from "./screen.js";
@@ -32,7 +32,7 @@ function followPointer(element, point) {
     const along = Math.abs(event.clientY - down.clientY);
     const taps = event.type === "pointerup" && along <= TAP_PX;
     if (holds || event.pointerType === "mouse" || taps || across > Math.max(along, TAP_PX)) {
-      point(event.clientX, { name: "click", t_ms: down.timeStamp, source: input.source }, holds);
+      point(event.clientX, { name: "click", t_ms: timeOf(down), source: input.source }, holds);
       holds = true;
     }
     if (event.type === "pointerup") down = null;
@@ -62,7 +62,8 @@ export function slider({ min, max, step = 1, labels = [], required }, around) {
   });
   const line = make("div", { class: "slider" }, track, make("div", { id: "marks" }, ...marks));
   line.style.setProperty("--count", String(marks.length));
-  const clear = make("button", { type: "button", class: "clear", dir: "auto" }, say("clear_answer"));
+  const clear = make("button", { type: "button", class: "clear", dir: "auto" });
+  clear.textContent = say("clear_answer");
   const element = make("div", { class: "sliding" }, line, ...(required ? [] : [clear]));
 
   /** The arrows start from the middle, so that neither end is nearer.
@@ -101,8 +102,9 @@ export function slider({ min, max, step = 1, labels = [], required }, around) {
     const place = Math.min(Math.max(Math.round((last * (x - left)) / width), 0), last);
     if (around.counts(press)) selection.select(place, press, dragged);
   });
-  range.addEventListener("input", ({ timeStamp }) => {
-    selection.select(range.valueAsNumber, { name: "click", t_ms: timeStamp, source: input.source });
+  range.addEventListener("input", (event) => {
+    const press = { name: "click", t_ms: timeOf(event), source: input.source };
+    selection.select(range.valueAsNumber, press);
   });
   clear.addEventListener("click", (click) => unset(pressOf(click)));
   draw(-1);
