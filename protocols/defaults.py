@@ -55,7 +55,8 @@ def _note_fields(today: BaseModel, stored: Mapping[str, Any], found: Defaults) -
                 found.setdefault(cls, {})[name] = value.model_copy(update=inner)
         # A value that follows from other keys is no default.
         elif dump.get(name, then) != then and value == field.get_default(call_default_factory=True):
-            found.setdefault(cls, {})[name] = TypeAdapter(field.annotation).validate_python(then)
+            declared: Any = field.annotation
+            found.setdefault(cls, {})[name] = TypeAdapter(declared).validate_python(then)
 
 
 def rows_as_run(crossing: Crossing, groups: list[Levels], run: Sequence[Levels]) -> list[Levels]:
