@@ -7,7 +7,7 @@ from camstudy.analysis.display import joined
 from camstudy.analysis.table_columns import Naming
 from camstudy.core.errors import UserError
 from camstudy.core.tables import FileTable
-from camstudy.core.tables.cells import GAPS, PLAIN_NUMBER, folded, is_number, number, whole
+from camstudy.core.tables.cells import GAPS, folded, is_number, number
 
 Numbers = list[float | None]
 
@@ -19,12 +19,10 @@ _ANCHORED = re.compile(
 
 def point_of(text: str) -> float | None:
     """The number that a text is, or that it gives with an anchor, as ``7 (Very)`` does."""
-    if PLAIN_NUMBER.fullmatch(text):
-        return whole(float(text))
-    if anchored := _ANCHORED.fullmatch(text):
-        return int(anchored[1] or anchored[2])
-    value = number(text, ".")
-    return number(text, ",") if value is None else value
+    if (value := number(text, ".")) is not None:
+        return value
+    anchored = _ANCHORED.fullmatch(text)
+    return int(anchored[1] or anchored[2]) if anchored else number(text, ",")
 
 
 def labelled_ratings(

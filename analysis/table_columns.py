@@ -11,7 +11,7 @@ from camstudy.analysis.contract import ANALYSES, Analysis
 from camstudy.analysis.display import counted
 from camstudy.analysis.tables import LeftOut
 from camstudy.core.errors import UserError
-from camstudy.core.tables import FileTable
+from camstudy.core.tables import FileTable, loose
 from camstudy.core.tables.cells import folded
 
 Naming = Callable[[object], str]
@@ -19,9 +19,9 @@ Naming = Callable[[object], str]
 
 _TRIAL_RUNS = (
     # Qualtrics, exported as text and as numbers.
-    ("Status", ("Status",), r"(offline )?survey (preview|test)( spam)?|(imported |ex )?spam"),
-    ("Status", ("ResponseId",), r"1|2|8|9|12|17|40"),
-    ("DistributionChannel", ("DistributionChannel",), r"preview|test"),
+    ("Status", (), r"(offline )?survey (preview|test)( spam)?"),
+    ("Status", ("ResponseId",), r"(imported |ex )?spam|1|2|8|9|12|17|40"),
+    ("DistributionChannel", (), r"preview|test"),
     # SoSci Survey.
     ("MODE", ("CASE", "QUESTNNR"), r"admin|debug|pretest"),
 )
@@ -98,11 +98,16 @@ def leave_out_trial_runs(
     Returns whom that leaves out, and statements. A file that holds nothing else is kept whole,
     since somebody is then trying out an analysis.
     """
-    known = [x for x in _TRIAL_RUNS if x[0] in table.columns and all(map(table.find, x[1]))]
-    if {column for column, _, _ in known} & set(map(table.find, filtered)):
+    columns = {loose(name): name for name in reversed(table.columns)}
+    known = [
+        (columns[loose(name)], pattern)
+        for name, others, pattern in _TRIAL_RUNS
+        if all(loose(one) in columns for one in (name, *others))
+    ]
+    if {column for column, _ in known} & set(map(table.find, filtered)):
         return [], []
     marks: dict[int, str] = {}
-    for column, _, pattern in known:
+    for column, pattern in known:
         texts = table.texts(column)
         found = {text for text in set(texts) if re.fullmatch(pattern, folded(text or ""))}
         for row in (row for row, text in enumerate(texts) if text in found):
@@ -128,8 +133,8 @@ def leave_out_trial_runs(
 
 def unfinished_responses(table: FileTable, kept: Sequence[bool], flag: Naming) -> list[str]:
     """State how many of the rows that are ``kept`` a survey tool marks as unfinished."""
-    column = next((name for name in ("Finished", "FINISHED") if name in table.columns), None)
-    if not column or not table.find("ResponseId", "QUESTNNR"):
+    columns = {loose(name): name for name in reversed(table.columns)}
+    if not (column := columns.get("finished")) or not columns.keys() & {"responseid", "questnnr"}:
         return []
     rows = compress(zip(table.lines, table.texts(column), strict=True), kept)
     lines = {line for line, text in rows if text and text.casefold() in ("false", "0")}

@@ -7,7 +7,7 @@ from camstudy.analysis.display import joined, level_text
 from camstudy.analysis.table_columns import Naming
 from camstudy.core.errors import UserError
 from camstudy.core.tables import FileTable, loose
-from camstudy.core.tables.cells import PADDED, folded, is_number, number
+from camstudy.core.tables.cells import PADDED, is_number, likeness, number
 from camstudy.core.tables.summaries import statistics_named
 
 
@@ -54,7 +54,7 @@ def look_alikes(
     for name, cells in columns.items():
         for cell in dict.fromkeys(cells):
             text = "" if cell is None else level_text(cell)
-            other = spellings.setdefault(_likeness(text), text)
+            other = spellings.setdefault(_meaning(text), text)
             if other != text and not {text, other} <= meant:
                 yield UserError(
                     f"`{text[:60]}` and `{other[:60]}` could be the same or different",
@@ -65,11 +65,11 @@ def look_alikes(
                 return
 
 
-def _likeness(text: str) -> object:
+def _meaning(text: str) -> object:
     is_id = "e" in text.casefold() or PADDED.fullmatch(text)  # Such as `1e3` and `007`.
     if not is_id and (value := number(text, ".")) is not None:
         return value
-    return folded(text) if len(text) > 1 else text
+    return likeness(text)
 
 
 def unknown_lowest_point(table: FileTable, params: Any, flag: Naming) -> Iterator[UserError]:

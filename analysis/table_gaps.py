@@ -1,7 +1,9 @@
 """Finds the codes that stand for no answer in another program's table, such as −9, and asks."""
 
+import math
 from collections import Counter
 from collections.abc import Collection, Mapping, Sequence
+from itertools import compress
 
 from camstudy.analysis.display import counted, joined
 from camstudy.analysis.table_answers import point_of
@@ -29,6 +31,14 @@ def _key(text: str) -> object:
     return folded(text) if point is None else point
 
 
+def _keys(texts: list[str]) -> dict[str, object]:
+    """Each text's ``_key``. pandas reads the plain numbers, which may be very many."""
+    import pandas as pd
+
+    plain = pd.to_numeric(pd.Series(texts, dtype=object), errors="coerce").tolist()
+    return {x: n if math.isfinite(n) else _key(x) for x, n in zip(texts, plain, strict=True)}
+
+
 def empty_missing(
     table: FileTable,
     answers: Sequence[str],
@@ -49,8 +59,8 @@ def empty_missing(
     doubts: dict[str, str] = {}
     for name in dict.fromkeys([*answers, *factors]):
         texts = table.texts(name)
-        keys = {text: _key(text) for text in dict.fromkeys(texts) if text}
-        seen = Counter(text for text, keep in zip(texts, kept, strict=True) if text and keep)
+        keys = _keys(list(filter(None, dict.fromkeys(texts))))
+        seen = Counter(filter(None, compress(texts, kept)))
         suspects = _suspects(seen, keys, name in answers)
         codes = {
             text
@@ -82,9 +92,7 @@ def _quoted(texts: Collection[str]) -> str:
 def _suspects(seen: Counter[str], keys: Mapping[str, object], is_answer: bool) -> list[str]:
     """The texts of a column that look like codes. ``seen`` counts each text."""
     numbers = {text: key for text in seen if isinstance(key := keys[text], int | float)}
-    counts: Counter[float] = Counter()
-    for text, value in numbers.items():
-        counts[value] += seen[text]
+    counts = Counter([numbers[text] for text in seen.elements() if text in numbers])
     codes = _codes(counts)
     if is_answer:
         return [text for text, value in numbers.items() if value in codes]

@@ -12,7 +12,7 @@ from typing import Any
 from pydantic_core import CoreSchema, SchemaValidator, ValidationError
 from pydantic_core import core_schema as schema
 
-from camstudy.participants.events import TYPES, Event, EventType
+from camstudy.participants.events import TYPES, Event
 
 LIMIT_COUNT = 10**9
 """The largest step, trial, slot or number of frames."""
@@ -83,9 +83,12 @@ _LONG_NUMBER = b"0" * sys.float_info.max_10_exp
 
 
 @cache
-def _validator(kind: type[EventType]) -> SchemaValidator:
-    names = ["time"] if kind is EventType else sorted(kind.fields & FIELDS.keys())
-    return SchemaValidator(_record({name: FIELDS[name] for name in names}, kind.needs))
+def _validator(event: str | None) -> SchemaValidator:
+    """The check of a declared event, by its name, or of any other."""
+    if event is None:
+        return SchemaValidator(_record({"time": _TEXT}))
+    names = sorted(TYPES[event].fields & FIELDS.keys())
+    return SchemaValidator(_record({name: FIELDS[name] for name in names}, TYPES[event].needs))
 
 
 def check_values(event: Event, line: bytes) -> None:
@@ -94,7 +97,7 @@ def check_values(event: Event, line: bytes) -> None:
         for name in (name for name, value in event.items() if _overflows(value)):
             raise ValueError(f"its `{name}` holds a number that is too large")
     try:
-        _validator(TYPES.get(event["event"], EventType)).validate_python(event)
+        _validator(event["event"] if event["event"] in TYPES else None).validate_python(event)
     except ValidationError as error:
         first = error.errors()[0]
         name = ".".join(map(str, first["loc"]))

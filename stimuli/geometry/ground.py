@@ -62,7 +62,7 @@ class Ground:
         self._columns, self._rows = ((extent / self._cell_m).astype(int) + 1).tolist()
         owners = np.repeat(np.arange(len(low)), counts)
         nth = np.arange(len(owners)) - (np.cumsum(counts) - counts)[owners]
-        down, cells = np.divmod(nth, spans[owners, 0], out=(nth, None))
+        down, cells = np.divmod(nth, spans[owners, 0])
         cells += (first[owners, 1] + down) * self._columns + first[owners, 0]
         order = np.argsort(cells, kind="stable")
         self._members = owners[order]

@@ -258,7 +258,9 @@ def test_previews_are_left_out_and_named(run):
     [
         ("ResponseId,Status", "R,0", "R,1", 3),
         ("Response ID,Status", "R,16", "R,17", 3),
-        ("x,Status", "R,Imported", "R,Spam", 3),
+        ("RESPONSEID,status", "R,Imported", "R,Spam", 3),
+        ("x,STATUS", "R,IP Address", "R,Survey Test", 3),
+        ("x,Status", "R,ham", "R,spam", 4),
         ("x,DistributionChannel", "R,anonymous", "R,preview", 3),
         ("CASE,QUESTNNR,MODE", "1,base,interview", "2,base,pretest", 3),
         ("x,Status", "R,0", "R,1", 4),
@@ -280,7 +282,12 @@ def test_a_row_that_could_be_a_summary_is_asked_about(run, tmp_path, name, at):
 
 @pytest.mark.parametrize(
     ("column", "names"),
-    [("c", ["Walk", "walk"]), ("c", ["0.5", "0.50"]), ("participant", ["p1", "P1"])],
+    [
+        ("c", ["Walk", "walk"]),
+        ("c", ["walk", "ｗalk."]),
+        ("c", ["0.5", "0.50"]),
+        ("participant", ["p1", "P1"]),
+    ],
 )
 def test_look_alikes_are_asked_about(run, tmp_path, column, names):
     lines = [(name, f"x{i}", i) for i, name in enumerate(names)]

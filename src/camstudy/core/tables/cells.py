@@ -23,6 +23,8 @@ PADDED = re.compile(r"0[0-9]+")
 FORMULA = re.compile(r"'*\s*[=+\-@＝＋－＠]|'*[\t\r]")
 """Text that a spreadsheet would run, after any number of guarding apostrophes."""
 
+_UNGROUPED = re.compile(r"-?[0-9]{1,15}([.,])(?:[0-9]{1,2}|[0-9]{4,})")
+"""A fraction whose mark cannot be taken for a separator of thousands."""
 _GROUPED = {
     ".": re.compile(r"[-+]?[1-9][0-9]{0,2}([,' ’])[0-9]{3}(?:\1[0-9]{3})*(?:\.[0-9]+)?"),
     ",": re.compile(r"[-+]?[1-9][0-9]{0,2}([.' ’])[0-9]{3}(?:\1[0-9]{3})*(?:,[0-9]+)?"),
@@ -57,6 +59,8 @@ def whole(value: int | float) -> int | float:
 
 def number(text: str, decimal: Decimal) -> int | float | None:
     """Parse text as a finite number with this decimal mark. Returns ``None`` if it is not one."""
+    if common := _UNGROUPED.fullmatch(text):  # Most measurements take this short way.
+        return whole(float(text.replace(",", "."))) if common[1] == decimal else None
     if not text.isascii():
         if any(unicodedata.category(character) == "No" for character in text):
             return None  # Normalising would turn 10² into 102.
@@ -93,6 +97,12 @@ def loose(name: str) -> str:
 def folded(text: str) -> str:
     """Drop a text's case and extra spaces."""
     return " ".join(text.casefold().split())
+
+
+def likeness(text: str) -> str:
+    """What is left of a word without the slips that make ``Walk.`` of ``walk``."""
+    key = folded(unicodedata.normalize("NFKC", text)).rstrip(".")
+    return key if len(key) > 1 else text  # `A` and `a` may well be two codes.
 
 
 def as_text(cell: Cell) -> str:

@@ -54,7 +54,7 @@ def read_delimited(path: Path, data: bytes, encoding: str | None, lenient: bool)
     if separator == " ":
         lines = [line.strip() for line in lines]
     rows = _rows(path, lines, separator)
-    doubts = [] if lenient else _swallowed_rows(path, lines, rows, separator)
+    doubts = [] if lenient or '"' not in text else _swallowed_rows(path, lines, rows, separator)
     if comment and rows and any(map(is_number, rows[0][1])):
         # NumPy and many recorders write the header as a comment.
         names = _split(comment[1], separator)

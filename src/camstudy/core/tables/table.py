@@ -2,7 +2,6 @@
 
 import copy
 import re
-import unicodedata
 from collections.abc import Collection, Sequence
 from functools import cached_property
 from itertools import compress
@@ -20,6 +19,7 @@ from camstudy.core.tables.cells import (
     Decimal,
     as_text,
     is_number,
+    likeness,
     loose,
     number,
 )
@@ -190,7 +190,8 @@ class FileTable:
 
     def texts(self, name: str) -> list[str | None]:
         """Return a column's cells as text, without parsing them."""
-        return [None if cell is None else as_text(cell) for cell in self._cells[self.column(name)]]
+        cells = self._cells[self.column(name)]
+        return [cell if cell is None or isinstance(cell, str) else as_text(cell) for cell in cells]
 
     def values(self, name: str) -> list[Cell]:
         """Return a column as numbers or booleans if every cell is one, and otherwise as text.
@@ -318,8 +319,10 @@ class FileTable:
 
     def _typed(self, name: str) -> list[Cell]:
         cells, words = self._cells[name], self._words(name)
-        meaning: dict[str, Any] = {word: TRUTHS.get(word.casefold()) for word in words}
-        if None in meaning.values() and not any(map(PADDED.fullmatch, words)):
+        meaning: dict[str, Any]
+        if all(word.casefold() in TRUTHS for word in words) or any(map(PADDED.fullmatch, words)):
+            meaning = {word: TRUTHS.get(word.casefold()) for word in words}
+        else:
             meaning = self._numbers(name)
         if None not in meaning.values():
             return [meaning.get(cell) if isinstance(cell, str) else cell for cell in cells]
@@ -337,8 +340,7 @@ class FileTable:
             self.notes.append(f"{place}: `{odd[0][:60]}` is not a number, so the column is text")
         spellings: dict[str, str] = {}
         for word in odd:
-            key = unicodedata.normalize("NFKC", word).casefold().rstrip(".")
-            if len(key) > 1 and (other := spellings.setdefault(key, word)) != word:
+            if (other := spellings.setdefault(likeness(word), word)) != word:
                 place = self.place(cells.index(word), name)
                 self.notes.append(f"{place}: `{word}` and `{other}` count as different values")
                 break
