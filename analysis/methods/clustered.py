@@ -52,13 +52,8 @@ class Clusters:
     def errors(self, pulls: Pulls) -> tuple[Floats, Floats]:
         """Each estimate's standard error and degrees of freedom; NaN if the clusters show none.
 
-        A few scenes often look alike by chance. Satterthwaite's formula then gives them the
-        participants' degrees of freedom, and a corrected test errs twice as often as it should.
-        So it takes each variance at its upper 95% limit, and the result is the geometric mean of
-        that and the degrees of freedom of the fewest clusters.
+        The estimates should be of one sort, such as the gaps of one scale.
         """
-        from scipy.special import chdtri
-
         squares, shares = np.array([_sums(x, pulls) for x in self.groupings]).swapaxes(0, 1)
         expected = np.bincount(pulls.places, pulls.weights, len(pulls.loadings)) @ pulls.loadings**2
         single = slice(len(self.columns))
@@ -68,12 +63,32 @@ class Clusters:
             variance = self.signs @ squares / (1 - self.signs @ shares)
             noise = parts.sum(axis=0) - variance
             variance = np.maximum(variance, parts.min(axis=0))
-            upper = parts * dfs / chdtri(dfs, 0.95)
-            df = np.maximum(upper.sum(axis=0) - noise, 0) ** 2 / (upper**2 / dfs).sum(axis=0)
-            fewest = dfs.min(axis=0)
-            df = np.sqrt(fewest * np.fmax(np.minimum(df, dfs.sum(axis=0)), fewest)).round(9)
-        known = (variance > 1e-12 * expected) & (fewest > _FEWEST_DF)
-        return np.sqrt(np.where(known, variance, np.nan)), np.where(known, df, np.nan)
+        known = (variance > 1e-12 * expected) & (dfs.min(axis=0) > _FEWEST_DF)
+        se, df = np.full((2, len(known)), np.nan)
+        if known.any():
+            parts, noise = parts[:, known] / expected[known], noise[known] / expected[known]
+            se[known], df[known] = np.sqrt(variance[known]), _freedom(parts, noise, dfs[:, known])
+        return se, df
+
+
+def _freedom(parts: Floats, noise: Floats, dfs: Floats) -> Floats:
+    """Degrees of freedom for the sum of each sort of cluster's variance, less the ``noise``.
+
+    In one estimate of many, a few scenes will look alike by chance, and would earn it the
+    participants' degrees of freedom just when its error is too small. So the variances are averaged
+    over the estimates, and an estimate's own can only lower the result. That is the geometric mean
+    of Satterthwaite's value, which errs low here, and that of quasi-F's denominator, which errs
+    high.
+    """
+
+    def satterthwaite(variances: Floats, less: float) -> Floats:
+        total = np.maximum(variances.sum(axis=0) - less, 0)
+        found = total**2 / np.maximum((variances**2 / dfs).sum(axis=0), 1e-300)
+        return np.asarray(np.clip(found, dfs.min(axis=0), dfs.sum(axis=0)))
+
+    usual = parts.mean(axis=1, keepdims=True)
+    df = np.sqrt(satterthwaite(usual, float(noise.mean())) * satterthwaite(usual, 0))
+    return np.asarray(np.minimum(df, satterthwaite(parts, 0)).round(9))
 
 
 def _numbered(codes: Indices) -> Indices:

@@ -215,8 +215,9 @@ class Scale:
         from scipy.special import stdtrit
 
         fit, link = self.fits[model][0], MODELS[model]
-        se, df = self.clusters.errors(self.rows.pulls(fit, link, contrasts))
-        se[sides != 0] = df[sides != 0] = np.nan
+        se, df = np.full((2, len(sides)), np.nan)
+        pulls = self.rows.pulls(fit, link, contrasts[sides == 0])
+        se[sides == 0], df[sides == 0] = self.clusters.errors(pulls)
         values = contrasts @ fit.estimates
         values[np.abs(values) < 1e-12] = 0.0
         values[sides != 0] = sides[sides != 0] * np.inf
