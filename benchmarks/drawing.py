@@ -156,7 +156,8 @@ def _submit_row(name, how, theirs, ours):
 
 def _frame_ms(window, renderer, scene, camera, time_s, frames):
     from camstudy.stimuli.camera import CAMERAS
-    from camstudy.stimuli.presentation import Presentation, Recipe
+    from camstudy.stimuli.presentation import Presentation
+    from camstudy.stimuli.recipe import Recipe
     from camstudy.stimuli.renderer.opengl import gl
     from camstudy.stimuli.renderer.renderer import Viewport
     from camstudy.stimuli.scene import SCENES

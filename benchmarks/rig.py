@@ -13,7 +13,8 @@ from _common import Row, report
 from camstudy.core.errors import UserError
 from camstudy.stimuli.camera import CAMERAS
 from camstudy.stimuli.controls import IDLE
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scene import SCENES
 
 RATE_HZ = 60

@@ -56,7 +56,7 @@ class _Bench:
 
     def play(self, duration_s: float) -> dict[str, Any]:
         from camstudy.stimuli.camera import CAMERAS
-        from camstudy.stimuli.presentation import Recipe
+        from camstudy.stimuli.recipe import Recipe
         from camstudy.stimuli.scene import SCENES
 
         camera = CAMERAS.spec({"kind": "gait", "speed_factor": min(1.0, 5 / duration_s)})

@@ -22,7 +22,8 @@ from _common import Row, report, xvfb
 from camstudy.stimuli.camera import CAMERAS
 from camstudy.stimuli.io.video import Clip
 from camstudy.stimuli.io.video_stream import VideoStream
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scene import SCENES
 
 RATE_HZ = 30

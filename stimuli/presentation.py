@@ -1,28 +1,21 @@
 """A presentation: a camera and a scene, stepped together from the first frame to the last."""
 
 import math
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 from numbers import Real
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from camstudy.core.errors import UserError
-from camstudy.core.kinds import Spec
-from camstudy.core.params import FOR_RECORDS
-from camstudy.stimuli.camera import Camera
-from camstudy.stimuli.controls import IDLE, KNOB_COLUMNS, Controls, Knob, KnobState, changed
+from camstudy.stimuli.controls import IDLE, KNOB_COLUMNS, Controls, KnobState, changed
 from camstudy.stimuli.cues import COMMON_CUES, LIMIT_CUES, WALKER_CUES
 from camstudy.stimuli.pose import Lens, Pose, wrap_deg
-from camstudy.stimuli.scene import Scene
-from camstudy.stimuli.sound_and_rumble import NO_RUMBLE, SILENCE, RumbleParams, SoundParams
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.stimulus import Pilot, Stimulus, Value
 from camstudy.stimuli.view import (
     DELAY_COLUMNS,
     VIGNETTE_COLUMNS,
     InputDelay,
     Mask,
-    ViewParams,
     VignetteState,
 )
 
@@ -32,8 +25,6 @@ SIMULATED_KEY_S = 10.0
 """When a simulated participant presses `until.key`, if there is no goal or distance to go for."""
 UNANSWERED_S = 3.0
 """How long a key that confirms an answer is ignored if the participant has changed nothing."""
-ENDING_MEASURES = {"ended_by": "What ended it: `time`, `distance`, `key`, `goal` or `stimulus`."}
-_PLAIN_VIEW = ViewParams.model_construct()
 
 POSE_COLUMNS = {
     "t_s": "Time in the presentation that the frame shows.",
@@ -46,73 +37,6 @@ POSE_COLUMNS = {
 }
 FOV_COLUMN = "view_fov_deg"
 """The column that follows the pose if the camera or the part sets the field of view."""
-
-
-@dataclass(frozen=True)
-class Recipe:
-    """Everything that determines a presentation, except the input and the frame times."""
-
-    scene: Spec[Scene]
-    camera: Spec[Camera]
-    seed: int = 0
-    until_distance_m: float | None = None
-    until_time_s: float | None = None
-    until_key: str | None = None
-    until_goal: bool = False
-    view: ViewParams = _PLAIN_VIEW
-    sound: SoundParams = SILENCE
-    rumble: RumbleParams = NO_RUMBLE
-    knob: "Knob[Recipe] | None" = None
-    """For ``adjust``: the recipes to move between. Only ``until_key`` then ends the presentation,
-    and whatever else would end it starts the motion over."""
-    key_confirms: Literal["distance", "angle"] | None = None
-    """For ``reproduce``: what the participant covers, and confirms with ``until_key``."""
-
-    @property
-    def condition(self) -> Hashable:
-        """A key that is equal for recipes of one study that differ only in their seed."""
-        until = self.until_distance_m, self.until_time_s, self.until_key, self.until_goal
-        return id(self.scene), id(self.camera), *until, self.view, self.knob, self.heard_and_felt
-
-    @cached_property
-    def heard_and_felt(self) -> Hashable:
-        """A key that is equal for recipes with the same sound and rumble."""
-        sound, pulses = self.sound, frozenset(self.rumble.by_cue.items())
-        return sound.audible and (
-            frozenset(sound.by_cue.items()),
-            sound.track,
-            sound.volume,
-        ), pulses
-
-    @property
-    def audible(self) -> bool:
-        """Whether it has sound, at any value of its knob."""
-        return any(one.sound.audible for one in (self.knob.recipes if self.knob else [self]))
-
-    @property
-    def measures(self) -> dict[str, str]:
-        """The name and meaning of each value that the presentation's summary may have."""
-        own = {
-            k: v
-            for s in (self.camera, self.scene)
-            for k, v in s.cls.measures_with(s.params).items()
-        }
-        return own | {
-            k: v for k, v in (self.view.measures | ENDING_MEASURES).items() if k not in own
-        }
-
-    def as_data(self, seed: bool = True) -> dict[str, Any]:
-        """The recipe as it is recorded."""
-        until: dict[str, Any] = {"distance_m": self.until_distance_m, "time_s": self.until_time_s}
-        if self.until_key or self.until_goal:
-            until |= {"key": self.until_key, "goal": self.until_goal}
-        data = {"scene": self.scene.as_data(), "camera": self.camera.as_data(), "until": until}
-        if self.view != _PLAIN_VIEW:
-            data["view"] = self.view.model_dump(mode="json")
-        for key, asked in (("sound", self.sound), ("rumble", self.rumble)):
-            if asked.model_fields_set:
-                data[key] = asked.model_dump(mode="json", context=FOR_RECORDS)
-        return {**data, "seed": self.seed} if seed else data
 
 
 class GivenCue(NamedTuple):

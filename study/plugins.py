@@ -17,7 +17,7 @@ from camstudy.core.errors import UserError, raise_all
 from camstudy.core.kinds import Plugins, Registry, Spec, is_plugin
 from camstudy.core.params import Params
 from camstudy.stimuli.camera import CAMERAS
-from camstudy.stimuli.presentation import Recipe
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scene import SCENES
 from camstudy.study.task import TASKS
 

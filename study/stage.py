@@ -8,7 +8,8 @@ from camstudy.core.errors import UserError
 from camstudy.protocols.items import AnyItem
 from camstudy.protocols.strings import Strings
 from camstudy.stimuli.controls import INPUT_COLUMNS
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 
 LATE = 1.5
 """A frame is late if it comes more than this many refresh periods after the one before."""

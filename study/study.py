@@ -30,7 +30,8 @@ from camstudy.protocols.variables import fill_in, substitute
 from camstudy.stimuli.camera import CAMERAS
 from camstudy.stimuli.controls import Knob
 from camstudy.stimuli.pose import Lens
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scene import SCENES, Scene
 from camstudy.stimuli.sound_and_rumble import RumbleParams, SoundParams
 from camstudy.stimuli.view import ViewParams

@@ -8,7 +8,7 @@ from camstudy.core.kinds import Kind, Registry
 from camstudy.protocols.factors import Level, Levels
 from camstudy.protocols.strings import Strings
 from camstudy.protocols.variables import substitute
-from camstudy.stimuli.presentation import Recipe
+from camstudy.stimuli.recipe import Recipe
 from camstudy.study.stage import Stage
 
 TrialResult = dict[str, Any]

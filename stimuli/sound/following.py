@@ -5,7 +5,8 @@ from collections.abc import Callable, Sequence
 
 from camstudy.core.errors import UserError
 from camstudy.stimuli.io.audio import RATE_HZ, Samples, read_sound, read_track
-from camstudy.stimuli.presentation import GivenCue, Presentation, Recipe
+from camstudy.stimuli.presentation import GivenCue, Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scenes.video import VideoParams
 from camstudy.stimuli.sound.mixer import Mixer, Voice
 from camstudy.stimuli.sound.synthesis import footsteps, tone

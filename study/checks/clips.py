@@ -8,7 +8,7 @@ from itertools import combinations
 from pathlib import Path
 
 from camstudy.analysis.display import counted
-from camstudy.stimuli.presentation import Recipe
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scenes.video import VideoParams
 from camstudy.study.study import Study
 

@@ -13,7 +13,8 @@ from camstudy.protocols.schedule import Trial
 from camstudy.stimuli.controls import IDLE, Control
 from camstudy.stimuli.geometry.model import Mesh, Model, Placement
 from camstudy.stimuli.pose import Pose
-from camstudy.stimuli.presentation import LIMIT_S, POSE_COLUMNS, Presentation, Recipe
+from camstudy.stimuli.presentation import LIMIT_S, POSE_COLUMNS, Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.stimulus import Stimulus, Value
 from camstudy.study.checks.hearing import cue_findings
 from camstudy.study.checks.playing import aim_warnings, delay_warnings, restart_warnings

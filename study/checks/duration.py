@@ -6,7 +6,7 @@ from dataclasses import replace
 from camstudy.protocols.factors import matches
 from camstudy.protocols.schedule import Interlude, Trial, first_slots, schedule
 from camstudy.protocols.steps import Break, Questionnaire
-from camstudy.stimuli.presentation import Recipe
+from camstudy.stimuli.recipe import Recipe
 from camstudy.study.study import Study
 
 WORDS_PER_S = 3.0

@@ -11,7 +11,8 @@ from numpy.typing import NDArray
 from camstudy.protocols.factors import text_of
 from camstudy.protocols.schedule import Trial
 from camstudy.stimuli.pose import Lens
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.study.study import Study
 from camstudy.study.tasks.detect import Detect
 

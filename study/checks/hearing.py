@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from camstudy.core.errors import UserError, suggest
 from camstudy.protocols.schedule import Trial
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.study.study import Study, placed
 
 

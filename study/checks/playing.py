@@ -6,7 +6,8 @@ from operator import attrgetter
 from camstudy.core.errors import UserError, suggest
 from camstudy.protocols.items import AnyItem, Likert, Number, Slider
 from camstudy.protocols.schedule import Trial
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scene import Scene
 from camstudy.stimuli.scenes.external import External
 from camstudy.stimuli.scenes.targets import Targets

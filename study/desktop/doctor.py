@@ -8,7 +8,8 @@ from camstudy.core.errors import UserError
 from camstudy.protocols.format import Definition
 from camstudy.protocols.settings import Input
 from camstudy.stimuli.camera import CAMERAS
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scene import SCENES
 from camstudy.study.desktop import checkup
 from camstudy.study.desktop.checkup import Finding

@@ -12,7 +12,8 @@ from camstudy.participants.recorder import Recorder
 from camstudy.protocols.format import Definition
 from camstudy.protocols.items import AnyItem, Choice, Rank
 from camstudy.protocols.parts import Part
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.study.desktop.dialogs import Dialog, confirms
 from camstudy.study.desktop.frame_loop import PILOT_KEYS, FrameLog, FrameLoop
 from camstudy.study.desktop.hardware import Hardware, InputEvent

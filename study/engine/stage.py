@@ -11,7 +11,8 @@ from camstudy.protocols.items import AnyItem
 from camstudy.protocols.parts import Part
 from camstudy.stimuli.controls import IDLE, Controls
 from camstudy.stimuli.pose import Lens
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scenes.external import AHEAD_M, External
 from camstudy.study.engine.axes import EngineAxes
 from camstudy.study.engine.link import EngineLink

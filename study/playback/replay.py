@@ -11,7 +11,8 @@ from camstudy.participants.sessions import Session
 from camstudy.protocols.schedule import Trial
 from camstudy.stimuli.controls import IDLE, INPUT_COLUMNS, Controls
 from camstudy.stimuli.pose import Lens, Pose, wrap_deg
-from camstudy.stimuli.presentation import FOV_COLUMN, LIMIT_S, Presentation, Recipe
+from camstudy.stimuli.presentation import FOV_COLUMN, LIMIT_S, Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.study.study import Study
 
 TOLERANCE = 1e-6

@@ -8,7 +8,7 @@ from camstudy.core.documents import plain_value
 from camstudy.core.errors import UserError, suggest
 from camstudy.protocols.factors import text_of
 from camstudy.protocols.schedule import Trial
-from camstudy.stimuli.presentation import Recipe
+from camstudy.stimuli.recipe import Recipe
 from camstudy.study.study import Study
 
 MOST_COMPARED = 6

@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from camstudy.protocols.items import AnyItem
-from camstudy.stimuli.presentation import Recipe
+from camstudy.stimuli.recipe import Recipe
 from camstudy.study.session.stage import SessionStage
 from camstudy.study.stage import Aim, Answer, Outcome, Presses, Stage
 

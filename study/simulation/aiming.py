@@ -4,7 +4,8 @@ import math
 
 from camstudy.participants.observers import Observer, Situation
 from camstudy.stimuli.controls import Controls
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.stimulus import Pilot
 from camstudy.study.stage import Aim
 

@@ -20,7 +20,8 @@ from camstudy.participants.observers import Assumed, Observer
 from camstudy.protocols.items import AnyItem
 from camstudy.protocols.sickness import keeps_stoppers
 from camstudy.stimuli.controls import KnobState
-from camstudy.stimuli.presentation import SIMULATED_KEY_S, Presentation, Recipe
+from camstudy.stimuli.presentation import SIMULATED_KEY_S, Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.study.session.loop import run_session
 from camstudy.study.session.stage import SessionStage, WriteFrames
 from camstudy.study.simulation.aiming import intended

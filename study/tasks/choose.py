@@ -10,7 +10,7 @@ from camstudy.core.params import mistake
 from camstudy.protocols.factors import GivenLevel, Level, Levels, text_of
 from camstudy.protocols.items import TIE, Choice, ChoiceOrTie
 from camstudy.protocols.strings import Strings
-from camstudy.stimuli.presentation import Recipe
+from camstudy.stimuli.recipe import Recipe
 from camstudy.study.stage import Stage
 from camstudy.study.task import Task, TrialResult, tell_answer
 from camstudy.study.tasks._answers import (

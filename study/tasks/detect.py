@@ -9,7 +9,7 @@ from camstudy.core.params import Params, mistake
 from camstudy.participants.presses import score_presses
 from camstudy.protocols.factors import GivenLevel, Levels, text_of
 from camstudy.protocols.strings import Strings
-from camstudy.stimuli.presentation import Recipe
+from camstudy.stimuli.recipe import Recipe
 from camstudy.study.stage import Stage
 from camstudy.study.task import Task, TrialResult
 

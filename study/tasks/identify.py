@@ -9,7 +9,7 @@ from camstudy.core.params import Params
 from camstudy.protocols.factors import GivenLevel, Levels, text_of
 from camstudy.protocols.items import Choice, Options, check_correct
 from camstudy.protocols.strings import Strings
-from camstudy.stimuli.presentation import Recipe
+from camstudy.stimuli.recipe import Recipe
 from camstudy.study.stage import Stage
 from camstudy.study.task import Task, TrialResult, tell_answer
 from camstudy.study.tasks._answers import CHOICE_COLUMNS, choice_result

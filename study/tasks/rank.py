@@ -8,7 +8,7 @@ from camstudy.core.errors import UserError
 from camstudy.protocols import items
 from camstudy.protocols.factors import LIMIT_TOGETHER, Level, Levels, text_of
 from camstudy.protocols.parts import positions
-from camstudy.stimuli.presentation import Recipe
+from camstudy.stimuli.recipe import Recipe
 from camstudy.study.stage import Stage
 from camstudy.study.task import Task, TrialResult
 from camstudy.study.tasks._answers import CHOICE_COLUMNS, LOOPS_COLUMN, ComparisonParams

@@ -7,7 +7,7 @@ from pydantic import Field
 from camstudy.core.params import Params
 from camstudy.protocols.factors import Levels
 from camstudy.protocols.items import Items, item_columns
-from camstudy.stimuli.presentation import Recipe
+from camstudy.stimuli.recipe import Recipe
 from camstudy.study.stage import Stage
 from camstudy.study.task import Task, TrialResult
 from camstudy.study.tasks._answers import ITEMS_COLUMNS, ask_items

@@ -14,7 +14,8 @@ from camstudy.protocols.items import Items, item_columns
 from camstudy.stimuli.camera import Camera, CameraSpec
 from camstudy.stimuli.cameras.linear import Linear, LinearParams
 from camstudy.stimuli.cameras.turn import Turn, TurnParams
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.study.stage import Aim, Stage
 from camstudy.study.task import Task, TrialResult
 from camstudy.study.tasks._answers import ask_items

@@ -10,7 +10,7 @@ from camstudy.core.text.breaks import paragraphs
 from camstudy.participants.observers import Situation
 from camstudy.protocols.items import AnyItem, ChoiceOrTie
 from camstudy.protocols.parts import Part
-from camstudy.stimuli.presentation import Recipe
+from camstudy.stimuli.recipe import Recipe
 from camstudy.study.remote.messages import KeyPress, Message, Prompt, Refused
 from camstudy.study.remote.stage import Link, RemoteStage, not_before
 from camstudy.study.session.stage import Stopped, Voided, WriteFrames

@@ -9,7 +9,8 @@ from camstudy import Camera, Controls, Model, Params, Pose, Scene, UserError
 from camstudy.core.kinds import Spec
 from camstudy.stimuli.geometry.model import Sky
 from camstudy.stimuli.pose import Lens
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.view import ViewParams
 
 

@@ -7,7 +7,8 @@ import numpy as np
 import pytest
 
 from camstudy.stimuli.camera import CAMERAS
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scene import SCENES
 
 needs_ode = pytest.mark.skipif(

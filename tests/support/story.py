@@ -3,7 +3,8 @@
 from camstudy.core.params import Files
 from camstudy.stimuli.camera import CAMERAS
 from camstudy.stimuli.controls import IDLE
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scene import SCENES
 
 STORY = """\

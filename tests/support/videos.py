@@ -8,7 +8,8 @@ import numpy as np
 
 from camstudy.stimuli.camera import CAMERAS
 from camstudy.stimuli.io.video_writer import VideoWriter
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scene import SCENES
 
 SAMPLES = Path(__file__).parents[1] / "data" / "media"

@@ -26,7 +26,7 @@ from camstudy.protocols.factors import Levels
 from camstudy.protocols.media import MediaSettings
 from camstudy.protocols.schedule import Trial
 from camstudy.stimuli.camera import CAMERAS
-from camstudy.stimuli.presentation import Recipe
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scene import SCENES
 from camstudy.stimuli.scenes.image import ImageScene
 from camstudy.stimuli.scenes.video import Video

@@ -10,7 +10,8 @@ from camstudy.participants.observers import Observer, Situation
 from camstudy.protocols.factors import Levels, Staircase
 from camstudy.protocols.items import AnyItem
 from camstudy.protocols.schedule import Trial, trials
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.study.session.stage import SessionStage, WriteFrames
 from camstudy.study.session.staircases import UpDown, level_at
 from camstudy.study.stage import Answer, Presses

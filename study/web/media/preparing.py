@@ -15,7 +15,8 @@ from camstudy.core.errors import UserError, raise_all
 from camstudy.core.progress import Progress, quietly
 from camstudy.protocols.media import MediaSettings
 from camstudy.protocols.schedule import Trial
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scenes.video import Video
 from camstudy.study.study import Study
 from camstudy.study.web.media.library import Media, MediaLibrary, is_footage

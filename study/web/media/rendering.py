@@ -20,7 +20,8 @@ from camstudy.stimuli.geometry.model import Pixels
 from camstudy.stimuli.io.sheets import subtitled
 from camstudy.stimuli.io.video import ROUNDING_S
 from camstudy.stimuli.io.video_writer import VideoWriter
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scenes.video import Video
 from camstudy.stimuli.sound.following import sound_of
 from camstudy.study.stage import FRAME_COLUMNS

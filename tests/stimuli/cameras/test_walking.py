@@ -10,7 +10,8 @@ from camstudy.stimuli.camera import CAMERAS
 from camstudy.stimuli.controls import Controls
 from camstudy.stimuli.geometry.model import Model
 from camstudy.stimuli.geometry.shapes import block
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scene import SCENES, Scene
 
 GAIT = {"kind": "gait", "drive": "free"}

@@ -15,7 +15,8 @@ from camstudy.stimuli.controls import IDLE, Controls
 from camstudy.stimuli.gait import body
 from camstudy.stimuli.gait.params import GaitModel
 from camstudy.stimuli.pose import Pose
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scene import Scene
 
 FULL = Controls(forward=1.0)

@@ -16,7 +16,8 @@ from camstudy.stimuli.camera import CAMERAS, Camera
 from camstudy.stimuli.geometry import shadows, shapes, textures
 from camstudy.stimuli.geometry.model import Fog, Light, Model, Placement, Sky, Texture, between
 from camstudy.stimuli.pose import Lens, Pose
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.renderer.offscreen import offscreen
 from camstudy.stimuli.scene import SCENES, Scene
 from support.models import BLUE, GREEN, RED, YELLOW, quarters_png, write_panel, write_ramp

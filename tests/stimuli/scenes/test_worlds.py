@@ -10,7 +10,8 @@ from camstudy.core.errors import UserError
 from camstudy.stimuli.camera import CAMERAS
 from camstudy.stimuli.controls import Controls
 from camstudy.stimuli.pose import Lens, Pose
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.renderer.offscreen import offscreen
 from camstudy.stimuli.scene import SCENES
 from camstudy.stimuli.view import ViewParams

@@ -10,7 +10,8 @@ from camstudy.protocols.schedule import trials
 from camstudy.stimuli.camera import CAMERAS
 from camstudy.stimuli.controls import IDLE
 from camstudy.stimuli.io.audio import RATE_HZ, peak, read_sound, read_track
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scene import SCENES
 from camstudy.stimuli.sound.following import RING_OUT, sound_of
 from camstudy.stimuli.sound.mixer import LIMIT_VOICES, Mixer, Voice

@@ -16,7 +16,8 @@ from camstudy.stimuli.camera import CAMERAS
 from camstudy.stimuli.cameras.navigation import glance
 from camstudy.stimuli.controls import Controls
 from camstudy.stimuli.pose import Pose
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scene import SCENES
 from camstudy.stimuli.story.rehearsal import visibility
 from camstudy.stimuli.story.story import shipped_stories

@@ -8,7 +8,8 @@ from camstudy.core.params import validate
 from camstudy.stimuli.camera import CAMERAS
 from camstudy.stimuli.controls import IDLE
 from camstudy.stimuli.io.audio import RATE_HZ
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scene import SCENES
 from camstudy.stimuli.sound.mixer import Mixer
 from camstudy.stimuli.sound_and_rumble import SoundParams

@@ -109,7 +109,8 @@ WINDOW = """
 from camstudy.core.kinds import Spec
 from camstudy.protocols.settings import Display, Input
 from camstudy.stimuli.controls import IDLE
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.study.desktop.ui.page import Overlay
 from camstudy.study.desktop.window import open_hardware
 hardware = stack.enter_context(open_hardware(Display(quality="low"), Input(), [], windowed=False))

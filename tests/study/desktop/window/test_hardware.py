@@ -25,7 +25,8 @@ from camstudy.stimuli.camera import Camera
 from camstudy.stimuli.geometry.model import Model, Sky
 from camstudy.stimuli.geometry.shapes import block
 from camstudy.stimuli.pose import Pose
-from camstudy.stimuli.presentation import Presentation, Recipe
+from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scene import Scene
 
 class Wall(Scene):

@@ -15,7 +15,7 @@ from camstudy.core.kinds import Spec
 from camstudy.protocols.format import Definition
 from camstudy.stimuli.camera import CAMERAS
 from camstudy.stimuli.io import video, video_stream
-from camstudy.stimuli.presentation import Recipe
+from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scene import SCENES
 from camstudy.study.desktop import frame_loop, window
 from camstudy.study.desktop.stage import DesktopStage
