@@ -17,9 +17,11 @@ import numpy as np
 import psutil
 from _common import Row, report, xvfb
 
+from camstudy.core.input_settings import Input
 from camstudy.participants.observers import Observer
 from camstudy.participants.recorder import open_session
 from camstudy.protocols.shipped import shipped
+from camstudy.stimuli.input_mapping import InputMapping
 from camstudy.study.checks.opening import open_study
 from camstudy.study.desktop.run import WindowOptions
 from camstudy.study.desktop.stage import run_on_hardware
@@ -59,12 +61,12 @@ class Timed(SimulatedHardware):
     def begin_motion(self, shown):
         super().begin_motion(shown)
         self.window.begin_motion(shown)
-        self.since = None
+        self.mapping, self.since = InputMapping(shown[0].uses, Input(), None), None
 
-    def controls(self, uses, dt_s):
-        self.window.controls(uses, dt_s)
+    def read(self, dt_s, presses):
+        self.mapping.map(dt_s, self.window.read(dt_s, presses))
         start = time.perf_counter()
-        hands = super().controls(uses, dt_s)
+        hands = super().read(dt_s, presses)
         self.since += time.perf_counter() - start  # The simulated person's thinking is not ours.
         return hands
 

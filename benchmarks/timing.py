@@ -84,7 +84,7 @@ class _Bench:
 
     def empty(self, duration_s: float) -> dict[str, int]:
         """PsychoPy's flip alone, paced by the same rule."""
-        from camstudy.study.stage import LATE
+        from camstudy.stimuli.player import LATE
 
         period_s, flips_s, due_s = self.hardware.period_s, [], 0.0
         for _ in range(round(duration_s / period_s)):
@@ -121,7 +121,8 @@ class _Bench:
 
 
 def _work(presses: int, blocks: int) -> None:
-    from camstudy.protocols.settings import Display, Input
+    from camstudy.core.input_settings import Input
+    from camstudy.protocols.settings import Display
     from camstudy.study.desktop.window import open_hardware
 
     with open_hardware(Display(quality="low"), Input(), (), windowed=False) as hardware:

@@ -63,8 +63,8 @@ def _play_pair(file: Path) -> dict[str, float]:
     status = dict(line.split(":") for line in Path("/proc/self/status").read_text().splitlines())
     return {
         "peak_mb": int(status["VmHWM"].split()[0]) * 1024 / 1e6,
-        "frames": len(stage.logs[0].rows),
-        "late": max(log.late_frames for log in stage.logs),
+        "frames": len(stage.players[0].rows),
+        "late": max(log.late_frames for log in stage.players),
     }
 
 

@@ -4,12 +4,13 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field
 
+from camstudy.core.input_settings import Input
 from camstudy.core.params import InputFile, Params, mistake
 from camstudy.core.unions import keyed_by
 from camstudy.protocols.factors import ColumnName, GivenLevel, Name, Ordering, distinct
 from camstudy.protocols.online import Online
 from camstudy.protocols.parts import Part
-from camstudy.protocols.settings import Display, Input, Rule, Safety
+from camstudy.protocols.settings import Display, Rule, Safety
 from camstudy.protocols.steps import INNER, Consent, FlowStep, Reveal, Screens
 from camstudy.protocols.strings import Strings
 

@@ -1,15 +1,15 @@
 """A recipe: all that is needed to show something again."""
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Mapping
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal
 
 from camstudy.core.kinds import Spec
-from camstudy.core.params import FOR_RECORDS
-from camstudy.stimuli.camera import Camera
+from camstudy.core.params import FOR_RECORDS, Files, validate
+from camstudy.stimuli.camera import CAMERAS, Camera
 from camstudy.stimuli.controls import Knob
-from camstudy.stimuli.scene import Scene
+from camstudy.stimuli.scene import SCENES, Scene
 from camstudy.stimuli.sound_and_rumble import NO_RUMBLE, SILENCE, RumbleParams, SoundParams
 from camstudy.stimuli.view import (
     ViewParams,
@@ -72,15 +72,40 @@ class Recipe:
             k: v for k, v in (self.view.measures | ENDING_MEASURES).items() if k not in own
         }
 
-    def as_data(self, seed: bool = True) -> dict[str, Any]:
-        """The recipe as it is recorded."""
+    def as_data(self, seed: bool = True, context: object = FOR_RECORDS) -> dict[str, Any]:
+        """The recipe as it is recorded, which names files without their folders."""
         until: dict[str, Any] = {"distance_m": self.until_distance_m, "time_s": self.until_time_s}
         if self.until_key or self.until_goal:
             until |= {"key": self.until_key, "goal": self.until_goal}
-        data = {"scene": self.scene.as_data(), "camera": self.camera.as_data(), "until": until}
+        data = {
+            "scene": self.scene.as_data(context),
+            "camera": self.camera.as_data(context),
+            "until": until,
+        }
         if self.view != _PLAIN_VIEW:
             data["view"] = self.view.model_dump(mode="json")
         for key, asked in (("sound", self.sound), ("rumble", self.rumble)):
             if asked.model_fields_set:
-                data[key] = asked.model_dump(mode="json", context=FOR_RECORDS)
+                data[key] = asked.model_dump(mode="json", context=context)
         return {**data, "seed": self.seed} if seed else data
+
+    def to_json(self, files: Files) -> dict[str, Any]:
+        """The whole recipe as JSON data, with paths from the study's folder."""
+        knob = self.knob and [[*self.knob.values], [r.to_json(files) for r in self.knob.recipes]]
+        return self.as_data(context=files) | {"knob": knob, "key_confirms": self.key_confirms}
+
+    @classmethod
+    def from_json(cls, data: Mapping[str, Any], files: Files) -> "Recipe":
+        """Read what ``to_json`` gave. ``files`` holds the study's folder and its plug-ins."""
+        knob = data["knob"]
+        return cls(
+            SCENES.spec(data["scene"], files=files),
+            CAMERAS.spec(data["camera"], files=files),
+            data["seed"],
+            **{f"until_{name}": value for name, value in data["until"].items()},
+            view=validate(ViewParams, data.get("view", {}), files=files),
+            sound=validate(SoundParams, data.get("sound", {}), files=files),
+            rumble=validate(RumbleParams, data.get("rumble", {}), files=files),
+            knob=knob and Knob(knob[0], [cls.from_json(one, files) for one in knob[1]]),
+            key_confirms=data["key_confirms"],
+        )

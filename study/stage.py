@@ -1,36 +1,14 @@
 """What a task can do in a trial: present motion, ask, and listen."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
 from camstudy.core.errors import UserError
 from camstudy.protocols.items import AnyItem
 from camstudy.protocols.strings import Strings
-from camstudy.stimuli.controls import INPUT_COLUMNS
 from camstudy.stimuli.presentation import Presentation
 from camstudy.stimuli.recipe import Recipe
-
-LATE = 1.5
-"""A frame is late if it comes more than this many refresh periods after the one before."""
-
-
-FRAME_COLUMNS = {
-    "dt_s": "The step that led to this frame.",
-    "flip_s": "When the frame was shown, from the presentation's onset.",
-    **INPUT_COLUMNS,
-    "marks": "How many events the camera and the scene have shown.",
-}
-
-
-def frame_table(
-    own: Iterable[str], rows: Sequence[Sequence[Any]], raw: Iterable[str] = ()
-) -> dict[str, Sequence[Any]]:
-    """Turn a frame log's rows into columns: a presentation's own, ours, then a joystick's."""
-    columns: dict[str, Sequence[Any]] = {}
-    for name, values in zip([*own, *FRAME_COLUMNS, *raw], zip(*rows, strict=True), strict=True):
-        columns.setdefault(name, values)  # A plug-in's column wins over a newer one of ours.
-    return columns
 
 
 class Answer(NamedTuple):

@@ -29,6 +29,7 @@ from camstudy.protocols.snapshot import Snapshot, take_snapshot
 from camstudy.protocols.variables import fill_in, substitute
 from camstudy.stimuli.camera import CAMERAS
 from camstudy.stimuli.controls import Knob
+from camstudy.stimuli.player import FRAME_COLUMNS
 from camstudy.stimuli.pose import Lens
 from camstudy.stimuli.presentation import Presentation
 from camstudy.stimuli.recipe import Recipe
@@ -36,7 +37,6 @@ from camstudy.stimuli.scene import SCENES, Scene
 from camstudy.stimuli.sound_and_rumble import RumbleParams, SoundParams
 from camstudy.stimuli.view import ViewParams
 from camstudy.study.plugins import load_plugins, raise_if_from_plugin
-from camstudy.study.stage import FRAME_COLUMNS
 from camstudy.study.task import TASKS, Task, TrialResult
 
 

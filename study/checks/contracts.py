@@ -12,6 +12,7 @@ from camstudy.core.kinds import is_plugin
 from camstudy.protocols.schedule import Trial
 from camstudy.stimuli.controls import IDLE, Control
 from camstudy.stimuli.geometry.model import Mesh, Model, Placement
+from camstudy.stimuli.player import FRAME_COLUMNS
 from camstudy.stimuli.pose import Pose
 from camstudy.stimuli.presentation import LIMIT_S, POSE_COLUMNS, Presentation
 from camstudy.stimuli.recipe import Recipe
@@ -19,7 +20,6 @@ from camstudy.stimuli.stimulus import Stimulus, Value
 from camstudy.study.checks.hearing import cue_findings
 from camstudy.study.checks.playing import aim_warnings, delay_warnings, restart_warnings
 from camstudy.study.plugins import answering_for
-from camstudy.study.stage import FRAME_COLUMNS
 from camstudy.study.study import Study, placed
 
 RATE_HZ = 30.0

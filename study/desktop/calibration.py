@@ -6,7 +6,8 @@ from collections.abc import Generator
 from typing import TYPE_CHECKING, TypeVar
 
 from camstudy.core.errors import UserError
-from camstudy.study.desktop.hardware import Hardware, InputEvent
+from camstudy.stimuli.input_mapping import InputEvent
+from camstudy.study.desktop.hardware import Hardware
 from camstudy.study.desktop.joystick import Joystick
 from camstudy.study.desktop.mapping import HAT_BITS, Axis, Calibration, Readings, Source, Switch
 from camstudy.study.desktop.ui.page import Page

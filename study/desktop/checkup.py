@@ -13,8 +13,8 @@ from typing import Any, Literal, NamedTuple
 
 from camstudy.core.errors import UserError
 from camstudy.core.files import MEGABYTE
-from camstudy.protocols.settings import Input
-from camstudy.study.desktop.frame_loop import FrameLog
+from camstudy.core.input_settings import Input
+from camstudy.stimuli.player import Player
 from camstudy.study.desktop.hardware import Hardware
 from camstudy.study.desktop.pacing import Refresh, now
 from camstudy.study.desktop.ui.fonts import check_glyphs
@@ -173,12 +173,12 @@ def screen(described: Mapping[str, Any], refresh: Refresh) -> Iterator[Finding]:
         )
 
 
-def frames(what: str, log: FrameLog) -> Finding:
+def frames(what: str, player: Player) -> Finding:
     """Report a presentation's frame rate and late frames."""
-    steps = max(1, len(log.rows) - 1)
-    rate_hz = steps / max(log.presentation.t_s, 1e-6)
-    text = f"{what}: {log.late_frames} of {steps} late, {rate_hz:.0f} frames/s"
-    share = log.late_frames / steps
+    steps = max(1, len(player.rows) - 1)
+    rate_hz = steps / max(player.presentation.t_s, 1e-6)
+    text = f"{what}: {player.late_frames} of {steps} late, {rate_hz:.0f} frames/s"
+    share = player.late_frames / steps
     if share <= FEW_LATE:
         return Finding("frames", "ok", text)
     remedy = "Close other programs; then try a lower `--quality`, or a lower screen resolution."

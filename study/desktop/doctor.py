@@ -5,8 +5,8 @@ from dataclasses import replace
 from pathlib import Path
 
 from camstudy.core.errors import UserError
+from camstudy.core.input_settings import Input
 from camstudy.protocols.format import Definition
-from camstudy.protocols.settings import Input
 from camstudy.stimuli.camera import CAMERAS
 from camstudy.stimuli.presentation import Presentation
 from camstudy.stimuli.recipe import Recipe
@@ -84,4 +84,4 @@ def _frames(
             return
         finally:
             stage.trial_record(lambda *_: None)
-        yield checkup.frames(name, stage.logs[0])
+        yield checkup.frames(name, stage.players[0])

@@ -6,36 +6,13 @@ Every time is in seconds on the one monotonic clock that ``now`` reads.
 
 from abc import ABC, abstractmethod
 from collections.abc import Iterable, Mapping, Sequence
-from typing import Any, Literal, NamedTuple
+from typing import Any
 
-from camstudy.stimuli.controls import Control, Controls
+from camstudy.stimuli.controls import Controls
+from camstudy.stimuli.input_mapping import Device, InputEvent, RawInput
 from camstudy.stimuli.pose import Lens
 from camstudy.stimuli.presentation import Presentation
 from camstudy.study.desktop.ui.page import Overlay, Page
-
-EventKind = Literal[
-    "key", "text", "click", "focus_lost", "focus_gained", "unplugged", "plugged", "close"
-]
-
-
-class InputEvent(NamedTuple):
-    """A key press, a click, typed text, or a change in the window or a device.
-
-    A ``key`` is one press, never an automatic repeat. Its name is a digit, a lower-case letter,
-    ``enter``, ``space``, ``escape``, ``backspace``, ``tab``, ``end``, ``left``, ``right``, ``up``,
-    ``down``, ``f1`` to ``f12``, or ``other``. On a joystick the trigger is ``enter``, the two
-    answer buttons are ``1`` and ``2``, and a push of the stick or hat is an arrow. While the
-    mouse is captured, its left button is the key ``click``.
-
-    ``text`` carries typed characters, or ``\\b`` to delete one, and does repeat. A ``click`` names
-    the index of the option that was clicked, or ``button``.
-    """
-
-    t_s: float
-    kind: EventKind
-    name: str = ""
-    source: str = ""
-    """What timed it: ``window``, ``psychtoolbox``, ``joystick``, ``mouse`` or ``simulated``."""
 
 
 class Hardware(ABC):
@@ -43,7 +20,7 @@ class Hardware(ABC):
 
     period_s: float
     """The time from one flip to the next."""
-    device: Literal["keyboard", "joystick"] = "keyboard"
+    device: Device = "keyboard"
     """The device that last moved the controls or, until one has, the one expected to."""
     raw_columns: Mapping[str, str] = {}
     """The name and meaning of each value of ``raw()``."""
@@ -90,7 +67,7 @@ class Hardware(ABC):
         return
 
     def begin_motion(self, shown: Sequence[Presentation]) -> None:
-        """Reset the controls to idle. It is called just before a presentation's first ``draw``."""
+        """Forget the input so far. It is called just before a presentation's first ``draw``."""
         return
 
     def resume_motion(self, shown: Sequence[Presentation]) -> None:
@@ -106,8 +83,8 @@ class Hardware(ABC):
         """Show the presentations' current frames side by side; return the time of the flip."""
 
     @abstractmethod
-    def controls(self, uses: frozenset[Control], dt_s: float) -> Controls:
-        """Return the controls as of the last ``poll``. A press of ``enter`` sets ``action``."""
+    def read(self, dt_s: float, presses: Sequence[InputEvent]) -> RawInput | Controls:
+        """Return the input for the next step, as of the last ``poll``, with these key presses."""
 
     def raw(self) -> Sequence[float]:
         """The joystick's values before calibration and dead zone."""

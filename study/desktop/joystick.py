@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 from typing import TYPE_CHECKING, Any
 
-from camstudy.study.desktop.hardware import InputEvent
+from camstudy.stimuli.input_mapping import InputEvent
 from camstudy.study.desktop.mapping import Calibration, Source
 from camstudy.study.desktop.pacing import now
 

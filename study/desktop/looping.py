@@ -4,9 +4,10 @@ from collections.abc import Sequence
 from dataclasses import replace
 
 from camstudy.stimuli.controls import IDLE
+from camstudy.stimuli.input_mapping import InputEvent
 from camstudy.stimuli.presentation import Presentation
 from camstudy.stimuli.scenes.video import Video
-from camstudy.study.desktop.hardware import Hardware, InputEvent
+from camstudy.study.desktop.hardware import Hardware
 from camstudy.study.desktop.ui.page import Overlay, Page
 
 LONGEST_STEP_S = 0.25

@@ -8,8 +8,9 @@ from dataclasses import replace
 from camstudy.protocols.format import Definition
 from camstudy.protocols.items import AnyItem, Choice
 from camstudy.protocols.variables import substitute
+from camstudy.stimuli.input_mapping import InputEvent
 from camstudy.study.desktop.dialogs import Dialog, confirms, dialog_for
-from camstudy.study.desktop.hardware import Hardware, InputEvent
+from camstudy.study.desktop.hardware import Hardware
 from camstudy.study.desktop.looping import Looping
 from camstudy.study.desktop.ui.page import Page
 from camstudy.study.session.stage import Stopped, Voided

@@ -4,7 +4,6 @@ import gc
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from typing import Any
 
 from camstudy.participants.observers import Situation
@@ -12,11 +11,12 @@ from camstudy.participants.recorder import Recorder
 from camstudy.protocols.format import Definition
 from camstudy.protocols.items import AnyItem, Choice, Rank
 from camstudy.protocols.parts import Part
-from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.input_mapping import InputEvent
+from camstudy.stimuli.player import Player
 from camstudy.stimuli.recipe import Recipe
 from camstudy.study.desktop.dialogs import Dialog, confirms
-from camstudy.study.desktop.frame_loop import PILOT_KEYS, FrameLog, FrameLoop
-from camstudy.study.desktop.hardware import Hardware, InputEvent
+from camstudy.study.desktop.frame_loop import PILOT_KEYS, FrameLoop
+from camstudy.study.desktop.hardware import Hardware
 from camstudy.study.desktop.looping import Looping
 from camstudy.study.desktop.page_loop import GO_ON, PageLoop
 from camstudy.study.desktop.ui.page import Overlay, Page
@@ -30,7 +30,7 @@ from camstudy.study.session.stage import (
     banner,
     signals_held,
 )
-from camstudy.study.stage import Aim, Answer, Outcome, Presses, frame_table, outcome_of
+from camstudy.study.stage import Aim, Answer, Outcome, Presses, outcome_of
 from camstudy.study.study import Study
 
 SETTLING_S = 0.4
@@ -73,12 +73,13 @@ class DesktopStage(SessionStage):
         self.pages = PageLoop(hardware, definition)
         self.strings = definition.text
         self.pilot = pilot
+        self._input = definition.input
         self.pages.banner = banner(self.strings, pilot)
         self._start_trial(0.0)
 
     def _start_trial(self, fixation_s: float) -> None:
         self.fixation_s = fixation_s
-        self.logs: list[FrameLog] = []
+        self.players: list[Player] = []
         self.accept_s: float | None = None
         self.answer_key = ""
         self._askings = 0
@@ -127,26 +128,26 @@ class DesktopStage(SessionStage):
             if recipe.knob:
                 hint = strings.adjust_joystick if joystick else strings.adjust_keys
         self._play([recipe], [label] if label else [], hint, Page())
-        return outcome_of(self.logs[-1].presentation)
+        return outcome_of(self.players[-1].presentation)
 
     def _pause_if_due(self, t_s: float) -> bool:
         """Ask the questions of ``during`` if their time has come, and return whether it had."""
         if not self.pauses or self.pauses.during.askings(t_s) <= self._askings:
             return False
         self._askings += 1
-        keys, accept_s, log = list(self.pages.keys), self.accept_s, self.logs[-1]
+        keys, accept_s, player = list(self.pages.keys), self.accept_s, self.players[-1]
         self.accept_s = None  # So that keys which were steering a moment ago do not answer.
         try:
             self.pauses.ask()
         finally:
             self.pages.keys[:], self.accept_s, self.pages.typing = keys, accept_s, False
-        if not log.presentation.finished:
-            log.end_s, self.pages.moving = None, True
+        if not player.presentation.finished:
+            player.end_s, self.pages.moving = None, True
             gc.disable()
         return True
 
     def only_watched(self) -> bool:
-        return not any(log.presentation.uses for log in self.logs)
+        return not any(player.presentation.uses for player in self.players)
 
     def loops(self) -> int:
         return self.pages.looping.loops if self.pages.looping else 0
@@ -168,8 +169,8 @@ class DesktopStage(SessionStage):
         blank_s = self._show(Page())
         self.pages.moving = True
         lens = self.hardware.lens(len(recipes), raised=loop)
-        logs = [FrameLog(Presentation(recipe, lens)) for recipe in recipes]
-        shown = [log.presentation for log in logs]
+        players = [Player(recipe, lens, self._input) for recipe in recipes]
+        shown = [player.presentation for player in players]
         steered = self.pilot and any("steer" in one.uses for one in shown)
         footer = hint or (self.strings.pilot_keys if steered else "")
         overlay = Overlay(
@@ -180,24 +181,27 @@ class DesktopStage(SessionStage):
         if self.fixation_s:
             cross = Page(title=labels[0] if len(labels) == 1 else "", fixation=True)
             self.pages.idle(self.pages.show(cross) + self.fixation_s - self.hardware.period_s)
-        for log in logs:
-            self.logs.append(log)
-            if self.markers:
-                log.on_frame = partial(self.markers.frame, log.presentation, len(self.logs))
+        self.players += players
         gc.disable()
         # A key that answers must not also pause or restart.
         pilot_keys = self.pilot and self.answer_key not in PILOT_KEYS
-        FrameLoop(self.pages, logs, overlay, pilot_keys).play(self.pauses and self._pause_if_due)
+        frames = FrameLoop(self.pages, players, overlay, pilot_keys)
+        frames.on_frame = self._mark_frame
+        frames.play(self.pauses and self._pause_if_due)
         if loop:
             self.pages.looping = Looping(self.hardware, shown, replace(overlay, footer=""))
+
+    def _mark_frame(self, player: Player, flip_s: float) -> None:
+        if self.markers:
+            self.markers.frame(player.presentation, self.players.index(player) + 1, flip_s)
 
     def _show(self, page: Page) -> float:
         """Show a page, which ends any motion."""
         self.pages.moving = False
         flip_s = self.pages.show(page)
-        for number, log in enumerate(self.logs, 1):
-            if log.end_s is None:
-                log.end_s = flip_s
+        for number, player in enumerate(self.players, 1):
+            if player.end_s is None:
+                player.end_s = flip_s
                 if self.markers:
                     self.markers.mark("offset", flip_s, presentation=number)
         gc.enable()
@@ -206,9 +210,9 @@ class DesktopStage(SessionStage):
     def ask(self, item: AnyItem, *, title: str = "", timed: bool = True) -> Answer:
         dialog = self._dialog(item, title, bool(self.pages.looping))
         shown_s = self._show(dialog.page)
-        if self.accept_s is None and self.logs:
+        if self.accept_s is None and self.players:
             self.accept_s = shown_s
-            driven = self.logs[-1].presentation.uses & {"steer", "throttle", "walk", "look"}
+            driven = self.players[-1].presentation.uses & {"steer", "throttle", "walk", "look"}
             dialog.settling_s = SETTLING_S if driven else 0.0
         self.hardware.expect(Asked(self.situation, item))
         if self.markers:
@@ -226,36 +230,36 @@ class DesktopStage(SessionStage):
         self.answer_key = key
         self.hardware.expect(Watching(self.situation, key, signal))
         self._play([recipe], (), hint, ending := Page(footer=hint))
-        log = self.logs[-1]
+        player = self.players[-1]
         closed_s = self._show(ending) + after_s
-        self.accept_s = log.event_s or log.onset_s
+        self.accept_s = min(player.events_s, default=player.onset_s)
         self.pages.idle(closed_s)
         times = [e.t_s for e in self.pages.keys if e.name == key and e.t_s <= closed_s]
         if self.markers:
             self.markers.pressed(key, times)
+        presses_s, events_s = (
+            [t_s - player.onset_s for t_s in x] for x in (times, player.events_s)
+        )
         return Presses(
-            [t_s - log.onset_s for t_s in times],
-            None if log.event_s is None else log.event_s - log.onset_s,
-            closed_s - log.onset_s,
-            [t_s - log.onset_s for t_s in log.later_s],
+            presses_s, min(events_s, default=None), closed_s - player.onset_s, events_s[1:]
         )
 
     def tell(self, text: str, title: str = "") -> None:
         self._end_motion()
         self.pages.read(Page(title, text))
-        if not self.logs:
+        if not self.players:
             self.pages.keys[:] = [event for event in self.pages.keys if event.name == "space"]
 
     def _end_motion(self) -> None:
         self.pages.moving = False
-        if any(log.end_s is None for log in self.logs):
+        if any(player.end_s is None for player in self.players):
             self._show(Page())
 
     def _early(self, t_s: float) -> bool:
         return self.accept_s is None or t_s < self.accept_s
 
     def early_presses(self) -> int:
-        acting = any("action" in log.presentation.uses for log in self.logs)
+        acting = any("action" in player.presentation.uses for player in self.players)
         return sum(
             self._early(event.t_s) and (event.name.isdigit() or (confirms(event) and not acting))
             for event in self._spare_keys()
@@ -266,14 +270,14 @@ class DesktopStage(SessionStage):
 
     def _spare_keys(self) -> list[InputEvent]:
         """The trial's key presses, without those of a key that ends a presentation."""
-        ending = {log.presentation.recipe.until_key for log in self.logs}
+        ending = {player.presentation.recipe.until_key for player in self.players}
         return [event for event in self.pages.keys if event.name not in ending]
 
     def trial_record(self, write: WriteFrames) -> dict[str, Any]:
         with suppress(Exception):  # The window may be what failed, and the record still matters.
             self._end_motion()
         gc.enable()
-        seen = [log for log in self.logs if log.rows]
+        seen = [player for player in self.players if player.rows]
         zero_s = seen[0].onset_s if seen else self.hardware.now()
         keys = [
             {"t_s": t_s - zero_s, "name": name, "source": source, "early": self._early(t_s)}
@@ -282,21 +286,13 @@ class DesktopStage(SessionStage):
         presentations = [self._record(one, i, write) for i, one in enumerate(seen, 1)]
         return {"input": self.hardware.device, "keys": keys, "presentations": presentations}
 
-    def _record(self, log: FrameLog, number: int, write: WriteFrames) -> dict[str, Any]:
-        one, recipe = log.presentation, log.presentation.recipe
-        columns = frame_table(one.columns, log.rows, self.hardware.raw_columns)
-        return {
-            "frames": write(number, columns),
-            "onset_s": log.onset_s,
-            "duration_s": (log.end_s or self.hardware.now()) - log.onset_s - log.paused_s,
-            "n_frames": len(log.rows),
-            "late_frames": log.late_frames,
-            **recipe.as_data(),
-            "lens": list(one.display_lens),
-            "summary": one.summary(),
-            "details": one.details(),
-            **({"audio": audio} if (audio := self.hardware.sound_record(one)) else {}),
-        }
+    def _record(self, player: Player, number: int, write: WriteFrames) -> dict[str, Any]:
+        player.end_s = player.end_s or self.hardware.now()
+        record = {
+            "frames": write(number, player.table([*self.hardware.raw_columns]))
+        } | player.record()
+        audio = self.hardware.sound_record(player.presentation)
+        return record | ({"audio": audio} if audio else {})
 
     def undisturbed(self) -> AbstractContextManager[None]:
         return signals_held()

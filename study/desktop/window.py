@@ -12,14 +12,14 @@ from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from camstudy.core.errors import UserError, raise_all
-from camstudy.protocols.settings import Display, Input
-from camstudy.stimuli.controls import Control, Controls
+from camstudy.core.input_settings import Input
+from camstudy.protocols.settings import Display
+from camstudy.stimuli.input_mapping import InputEvent, RawInput
 from camstudy.stimuli.pose import Lens
 from camstudy.stimuli.presentation import Presentation
 from camstudy.study.desktop import mapping
 from camstudy.study.desktop.calibration import calibrate
-from camstudy.study.desktop.hands import Aiming, ControlState
-from camstudy.study.desktop.hardware import Hardware, InputEvent
+from camstudy.study.desktop.hardware import Hardware
 from camstudy.study.desktop.joystick import RAW_COLUMNS, Joystick
 from camstudy.study.desktop.key_queue import KeyQueue
 from camstudy.study.desktop.pacing import POLL_S, FlipPredictor, Refresh, measure_refresh, now
@@ -71,7 +71,6 @@ class WindowHardware(Hardware):
         self.device = "joystick" if joystick and joystick.attached else "keyboard"
         self._beat = FlipPredictor(refresh)
         self._window_events = WindowEvents(screen.handle, queue, canvas.size_px)
-        self._controls = ControlState(not needs_joystick, settings)
         self.mouse = self._window_events.mouse
         self._events: list[InputEvent] = []
         self._page: Page | None = None
@@ -104,8 +103,6 @@ class WindowHardware(Hardware):
         events = sorted([*self._window_events.events, *self._events], key=attrgetter("t_s"))
         self._window_events.events.clear()
         self._events.clear()
-        if self._page is None:
-            self._controls.notice(events)
         return events
 
     def wait(self, until_s: float | None = None) -> list[InputEvent]:
@@ -167,7 +164,6 @@ class WindowHardware(Hardware):
 
     def begin_motion(self, shown: Sequence[Presentation]) -> None:
         self._pump()
-        self._controls.rest(now(), {one.recipe.until_key for one in shown})
         self._window_events.moves()
         self.mouse.capture(any("look" in one.uses for one in shown))
         self._page = None
@@ -176,11 +172,6 @@ class WindowHardware(Hardware):
         if self.joystick:
             self.joystick.arrows = False
             self._raw = self.joystick.raw()
-
-    def resume_motion(self, shown: Sequence[Presentation]) -> None:
-        throttle = self._controls.throttle
-        self.begin_motion(shown)
-        self._controls.throttle = throttle
 
     def next_flip_s(self) -> float:
         return self._beat.next_s(now())
@@ -204,16 +195,13 @@ class WindowHardware(Hardware):
         log = self.sound.logs.get(shown) if self.sound else None
         return log.as_data() if log else None
 
-    def controls(self, uses: frozenset[Control], dt_s: float) -> Controls:
+    def read(self, dt_s: float, presses: Sequence[InputEvent]) -> RawInput:
         stick, second = (0.0, 0.0), None
         if self.joystick:
             second = self.joystick.look_stick()
             stick, self._raw = self.joystick.stick(), self.joystick.raw()
-        held = self._window_events.held.values()
-        aiming = Aiming(self._window_events.moves(), self.mouse.take(), second)
-        controls, device = self._controls.controls(uses, dt_s, held, stick, aiming)
-        self.device = device or self.device
-        return controls
+        held, moves = list(self._window_events.held.values()), self._window_events.moves()
+        return RawInput(presses, held, moves, self.mouse.take(), stick, second)
 
     def raw(self) -> Sequence[float]:
         return self._raw

@@ -5,7 +5,7 @@ import sys
 from collections.abc import Callable, Sequence
 from typing import Any, NamedTuple
 
-from camstudy.study.desktop.hardware import EventKind, InputEvent
+from camstudy.stimuli.input_mapping import EventKind, InputEvent
 from camstudy.study.desktop.key_queue import KeyQueue
 from camstudy.study.desktop.keys import MAC_POSITIONS, MOVES_AT, WINDOWS_SYMBOLS, key_name
 from camstudy.study.desktop.mouse import Mouse

@@ -10,6 +10,7 @@ from camstudy.participants.observers import Situation
 from camstudy.protocols.items import AnyItem
 from camstudy.protocols.parts import Part
 from camstudy.stimuli.controls import IDLE, Controls
+from camstudy.stimuli.player import LATE
 from camstudy.stimuli.pose import Lens
 from camstudy.stimuli.presentation import Presentation
 from camstudy.stimuli.recipe import Recipe
@@ -21,7 +22,7 @@ from camstudy.study.remote.messages import AnswerMessage, Message, Prompt, Refus
 from camstudy.study.remote.stage import RemoteStage
 from camstudy.study.session.markers import Markers
 from camstudy.study.session.stage import Voided, WriteFrames
-from camstudy.study.stage import LATE, Answer, Presses, frame_table
+from camstudy.study.stage import Answer, Presses, frame_table
 from camstudy.study.study import Study
 
 LIMIT_FRAMES = 2_000_000

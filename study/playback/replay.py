@@ -9,9 +9,10 @@ from camstudy.core.errors import UserError, suggest
 from camstudy.participants.events import TrialEvent, VoidEvent
 from camstudy.participants.sessions import Session
 from camstudy.protocols.schedule import Trial
-from camstudy.stimuli.controls import IDLE, INPUT_COLUMNS, Controls
+from camstudy.stimuli.controls import INPUT_COLUMNS
+from camstudy.stimuli.player import Player
 from camstudy.stimuli.pose import Lens, Pose, wrap_deg
-from camstudy.stimuli.presentation import FOV_COLUMN, LIMIT_S, Presentation
+from camstudy.stimuli.presentation import FOV_COLUMN, LIMIT_S
 from camstudy.stimuli.recipe import Recipe
 from camstudy.study.study import Study
 
@@ -42,7 +43,7 @@ class Recording:
     def start(self, lens: Lens | None = None) -> "Playback":
         """Start a playback at the first frame. By default it uses the session's lens."""
         lens = lens or Lens(*self.logged["lens"])
-        return Playback(self, Presentation(self.recipe, lens, self.received(0)))
+        return Playback(self, Player(self.recipe, lens, received=self.received(0)))
 
     @property
     def by_engine(self) -> bool:
@@ -82,9 +83,9 @@ class Recording:
 class Playback:
     """Steps a presentation through the frames of a recording."""
 
-    def __init__(self, recording: Recording, shown: Presentation) -> None:
+    def __init__(self, recording: Recording, player: Player) -> None:
         self.frames, self._received = recording.frames, recording.received
-        self.shown = shown
+        self._player, self.shown = player, player.presentation
         self.at = 0
 
     @property
@@ -93,13 +94,9 @@ class Playback:
         return self.at >= len(self.frames) - 1
 
     def step(self) -> None:
-        """Step to the next logged frame. A channel that the log lacks takes its default."""
+        """Step to the next logged frame."""
         self.at += 1
-        row = self.frames[self.at]
-        inputs = {name: getattr(row, f"input_{name}", idle) for name, idle in vars(IDLE).items()}
-        if received := self._received(self.at):
-            self.shown.scene.receive(received)
-        self.shown.step(row.dt_s, Controls(**inputs))
+        self._player.step_as_logged(self.frames[self.at], self._received(self.at))
 
     def seek(self, t_s: float) -> None:
         """Step forward to the frame that was on the screen at ``t_s``."""

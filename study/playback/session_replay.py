@@ -7,11 +7,11 @@ from pathlib import Path
 from typing import Any
 
 from camstudy.core.errors import UserError
+from camstudy.core.input_settings import Input
 from camstudy.core.progress import Progress, quietly
 from camstudy.participants.folder import DataFolder
 from camstudy.participants.sessions import Session
 from camstudy.participants.versions import Version
-from camstudy.protocols.settings import Input
 from camstudy.study.desktop.ui.page import Overlay
 from camstudy.study.playback.replay import Recording, recordings, together
 from camstudy.study.study import Study, shown_texts

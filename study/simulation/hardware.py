@@ -18,12 +18,13 @@ from camstudy.protocols.items import (
     Text,
     ticks_several,
 )
-from camstudy.stimuli.controls import IDLE, Control, Controls
+from camstudy.stimuli.controls import IDLE, Controls
+from camstudy.stimuli.input_mapping import EventKind, InputEvent
 from camstudy.stimuli.pose import Lens
 from camstudy.stimuli.presentation import Presentation
 from camstudy.stimuli.stimulus import Pilot
 from camstudy.study.desktop.dialogs.numbers import unambiguous
-from camstudy.study.desktop.hardware import EventKind, Hardware, InputEvent
+from camstudy.study.desktop.hardware import Hardware
 from camstudy.study.desktop.stage import Asked, Performing, Watching
 from camstudy.study.desktop.ui.page import Overlay, Page
 from camstudy.study.simulation.aiming import aiming_pilot, intended
@@ -84,6 +85,8 @@ class SimulatedHardware(Hardware):
 
     def begin_motion(self, shown: Sequence[Presentation]) -> None:
         self._pilot = shown[0].pilot(self.observer.hands(shown[0].recipe.seed))
+        if not any(one.uses for one in shown):
+            self._pilot = lambda dt_s: IDLE
         self._marks = shown[0].marks
         if cue := self._aiming:
             target = intended(self.observer, cue.situation, shown[0].recipe, cue.aim)
@@ -102,8 +105,8 @@ class SimulatedHardware(Hardware):
             self._press = None
         return self._now_s
 
-    def controls(self, uses: frozenset[Control], dt_s: float) -> Controls:
-        return self._pilot(dt_s) if uses else IDLE
+    def read(self, dt_s: float, presses: Sequence[InputEvent]) -> Controls:
+        return self._pilot(dt_s)
 
     def send(self, delay_s: float, kind: EventKind, name: str = "") -> None:
         """Schedule an input event ``delay_s`` seconds from now."""

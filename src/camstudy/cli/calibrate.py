@@ -7,7 +7,8 @@ def calibrate(
     joystick: JoystickOption = None, windowed: WindowedOption = False, screen: ScreenOption = 1
 ) -> None:
     """Teach this station a joystick's axes and buttons."""
-    from camstudy.protocols.settings import Display, Input
+    from camstudy.core.input_settings import Input
+    from camstudy.protocols.settings import Display
     from camstudy.study.desktop import mapping
     from camstudy.study.desktop.window import open_hardware
 

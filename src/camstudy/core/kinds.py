@@ -79,9 +79,9 @@ class Spec(Generic[K]):
             built: K = make(self.params, *arguments)
         return built
 
-    def as_data(self) -> dict[str, Any]:
-        """The kind and every parameter, defaults included, as plain data."""
-        values = self.params.model_dump(mode="json", by_alias=True, context=declared.FOR_RECORDS)
+    def as_data(self, context: object = declared.FOR_RECORDS) -> dict[str, Any]:
+        """The kind and every parameter as plain data. With ``Files``, paths can be found again."""
+        values = self.params.model_dump(mode="json", by_alias=True, context=context)
         return {"kind": self.cls.kind} | values
 
 
@@ -164,7 +164,9 @@ class Registry(Generic[K]):
             lambda *_: core_schema.with_info_plain_validator_function(
                 check,
                 json_schema_input_schema=written,
-                serialization=core_schema.plain_serializer_function_ser_schema(Spec.as_data),
+                serialization=core_schema.plain_serializer_function_ser_schema(
+                    lambda spec, info: spec.as_data(info.context), info_arg=True
+                ),
             )
         )
 

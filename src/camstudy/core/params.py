@@ -121,6 +121,8 @@ def _input_file(path: Path, info: ValidationInfo) -> Path:
 
 
 def _in_records(path: Path, info: SerializationInfo) -> str:
+    if isinstance(files := info.context, Files) and path.is_relative_to(files.folder.absolute()):
+        return path.relative_to(files.folder.absolute()).as_posix()
     return path.name if info.context == FOR_RECORDS else str(path)
 
 

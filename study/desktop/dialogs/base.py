@@ -7,7 +7,7 @@ from camstudy.protocols.items import (
     AnyItem,
 )
 from camstudy.protocols.strings import Strings
-from camstudy.study.desktop.hardware import InputEvent
+from camstudy.stimuli.input_mapping import InputEvent
 from camstudy.study.desktop.ui.page import Page
 from camstudy.study.stage import Answer
 

@@ -11,13 +11,13 @@ from camstudy.protocols.items import (
 )
 from camstudy.protocols.strings import Strings
 from camstudy.protocols.variables import substitute
+from camstudy.stimuli.input_mapping import InputEvent
 from camstudy.study.desktop.dialogs.base import Dialog, is_button
 from camstudy.study.desktop.dialogs.numbers import (
     read_number,
     unambiguous,
     with_digit_key,
 )
-from camstudy.study.desktop.hardware import InputEvent
 from camstudy.study.stage import Answer
 
 _STEPS = {"down": -1, "up": 1, "left": -10, "right": 10}

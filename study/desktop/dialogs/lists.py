@@ -9,8 +9,8 @@ from camstudy.protocols.items import (
     Rank,
 )
 from camstudy.protocols.strings import Strings
+from camstudy.stimuli.input_mapping import InputEvent
 from camstudy.study.desktop.dialogs.base import MOVES, Dialog, is_button
-from camstudy.study.desktop.hardware import InputEvent
 from camstudy.study.stage import Answer
 
 

@@ -15,13 +15,13 @@ from camstudy.protocols.items import (
     Slider,
 )
 from camstudy.protocols.strings import Strings
+from camstudy.stimuli.input_mapping import InputEvent
 from camstudy.study.desktop.dialogs.base import MOVES, Dialog, confirms, is_button
 from camstudy.study.desktop.dialogs.numbers import (
     TypedNumber,
     plain,
     read_number,
 )
-from camstudy.study.desktop.hardware import InputEvent
 from camstudy.study.desktop.ui.page import Page, Track
 from camstudy.study.stage import Answer
 

@@ -15,16 +15,14 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 from PIL import Image
 
-from camstudy.stimuli.controls import IDLE
 from camstudy.stimuli.geometry.model import Pixels
 from camstudy.stimuli.io.sheets import subtitled
 from camstudy.stimuli.io.video import ROUNDING_S
 from camstudy.stimuli.io.video_writer import VideoWriter
-from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.player import Player
 from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scenes.video import Video
 from camstudy.stimuli.sound.following import sound_of
-from camstudy.study.stage import FRAME_COLUMNS
 from camstudy.study.web.media.library import (
     Media,
     MediaLibrary,
@@ -66,46 +64,45 @@ def render_clips(
     """Make clips whose tiles have one size, in the library's folder. ``until_s`` cuts them off."""
     tile, settings = orders[0].tiling.tile, library.settings
     takes = dict.fromkeys(take for order in orders for take in order.takes)
-    players = {take: _Player(library, take, tile) for take in takes}
+    tiles = {take: _Tile(library, take, tile) for take in takes}
     with ExitStack() as stack:
         reels = []
         for number, order in enumerate(orders):
             path = library.folder / f"making-{os.getpid()}-{number}.mp4"
             uneven = any(is_footage(take.recipe) for take in order.takes)
-            shown, size = [players[take] for take in order.takes], order.tiling.size
-            sound = sound_of([player.shown for player in shown])
+            shown, size = [tiles[take] for take in order.takes], order.tiling.size
+            sound = sound_of([one.shown for one in shown])
             writer = VideoWriter(path, size, settings.rate_hz, settings.crf, uneven, sound)
             reels.append(_Reel(stack.enter_context(writer), order.tiling, shown))
-        while (t_s := min(player.next_s for player in players.values())) < until_s:
-            due = [one for one in players.values() if one.next_s <= t_s + ROUNDING_S]
-            changed = [player for player in due if player.advance()]
-            if solid := [player for player in changed if player.needs_renderer]:
-                drawn = renderer().each([player.shown for player in solid], tile)
-                for player, pixels in zip(solid, drawn, strict=True):
-                    player.show(pixels)
+        while (t_s := min(one.next_s for one in tiles.values())) < until_s:
+            due = [one for one in tiles.values() if one.next_s <= t_s + ROUNDING_S]
+            changed = [one for one in due if one.advance()]
+            if solid := [one for one in changed if one.needs_renderer]:
+                drawn = renderer().each([one.shown for one in solid], tile)
+                for one, pixels in zip(solid, drawn, strict=True):
+                    one.show(pixels)
             for reel in reels:
-                if any(player in changed for player in reel.players):
+                if any(one in changed for one in reel.tiles):
                     reel.add_frame(t_s)
         for reel in reels:
-            reel.end(min(max(player.end_s for player in reel.players), until_s))
-    records = {player: player.record() for player in players.values()}
-    return [reel.keep(library, [records[player] for player in reel.players]) for reel in reels]
+            reel.end(min(max(one.end_s for one in reel.tiles), until_s))
+    records = {one: one.record() for one in tiles.values()}
+    return [reel.keep(library, [records[one] for one in reel.tiles]) for reel in reels]
 
 
-class _Player:
-    """Steps one presentation from frame to frame, and holds its picture and its frame log."""
+class _Tile:
+    """Drives one presentation's player from frame to frame, and holds its picture."""
 
     def __init__(self, library: MediaLibrary, take: Take, tile: Size) -> None:
         self.library, self.take, self.tile = library, take, tile
         lens = library.study.lens._replace(aspect=tile[0] / tile[1])
-        self.shown = Presentation(take.recipe, lens)
+        self.player = Player(take.recipe, lens)
+        self.shown = self.player.presentation
         view = take.recipe.view
         self.needs_renderer = not take.flat_size or bool(view.vignette or view.crosshair)
-        self.rows: list[tuple[Any, ...]] = []
         self.pixels: Pixels = np.zeros((tile[1], tile[0], 3), np.uint8)
         self.background = "#000000"
         self.next_s = self.end_s = 0.0
-        self.events_s: list[float] = []
         self._source: Pixels | None = None
         self._caption = ""
         self._period_s = 1 / library.settings.rate_hz
@@ -116,13 +113,10 @@ class _Player:
 
     def advance(self) -> bool:
         """Step to ``next_s``. Return whether that gives the clip a frame."""
-        shown, marks = self.shown, self.shown.marks
+        shown = self.shown
         if dt_s := self.next_s - shown.t_s:
-            shown.step(dt_s, IDLE)
-        # Only the browser knows when it showed a frame, so `flip_s` stays empty.
-        self.rows.append((*shown.row(), dt_s, math.nan, *vars(IDLE).values(), shown.marks))
-        if shown.marks > marks:
-            self.events_s.append(round(shown.t_s, 6))
+            self.player.step(dt_s)
+        self.player.log(round(shown.t_s, 6))
         self.next_s = math.inf if shown.finished else self._next_frame_s()
         if shown.finished and dt_s and is_footage(self.take.recipe):
             return False
@@ -144,21 +138,14 @@ class _Player:
 
     def record(self) -> dict[str, Any]:
         """Store the frame log, and return what the journal will say of the presentation."""
-        shown, path = self.shown, self.library.folder / f"making-{os.getpid()}.gz"
-        columns: dict[str, object] = {}
-        names = [*shown.columns, *FRAME_COLUMNS]
-        for name, values in zip(names, zip(*self.rows, strict=True), strict=True):
-            columns.setdefault(name, values)  # A plug-in's column wins over a newer one of ours.
+        path = self.library.folder / f"making-{os.getpid()}.gz"
+        # Only the browser knows when it showed a frame, so `flip_s` stays empty.
+        columns = self.player.table() | {"flip_s": [math.nan] * len(self.player.rows)}
         path.write_bytes(gzip.compress(as_json(columns).encode(), mtime=0))
         return {
             "frames": _moved_in(path, "frames"),
-            "n_frames": len(self.rows),
-            **self.take.recipe.as_data(),
             "take": self.take.number,
-            "lens": list(shown.display_lens),
-            "summary": shown.summary(),
-            "details": shown.details(),
-        }
+        } | self.player.record()
 
     def _next_frame_s(self) -> float:
         """A video's own next frame; otherwise the next at the settings' rate."""
@@ -177,16 +164,16 @@ class _Player:
 class _Reel:
     """A clip being written. A frame is held back until the next one says how long it lasts."""
 
-    def __init__(self, writer: VideoWriter, tiling: Tiling, players: list[_Player]) -> None:
-        self.writer, self.tiling, self.players = writer, tiling, players
+    def __init__(self, writer: VideoWriter, tiling: Tiling, tiles: list[_Tile]) -> None:
+        self.writer, self.tiling, self.tiles = writer, tiling, tiles
         self._held: Pixels | None = None
         self._t_s = 0.0
         self._count = 0
 
     def add_frame(self, t_s: float) -> None:
-        """Add the players' current pictures, to be shown from ``t_s``."""
+        """Add the tiles' current pictures, to be shown from ``t_s``."""
         self.end(t_s)
-        self._held = self.tiling.joined([player.pixels for player in self.players])
+        self._held = self.tiling.joined([one.pixels for one in self.tiles])
 
     def end(self, t_s: float) -> None:
         """Write the frame that is held, so that it lasts until ``t_s``."""
@@ -197,7 +184,7 @@ class _Reel:
     def keep(self, library: MediaLibrary, records: list[dict[str, Any]]) -> Media:
         """Give the finished file its lasting name, and describe it."""
         size_bytes = self.writer.path.stat().st_size
-        events_s = sorted({t_s for one in self.players for t_s in one.events_s})
+        events_s = sorted({t_s for one in self.tiles for t_s in one.player.events_s})
         return Media(
             library.folder,
             _moved_in(self.writer.path, "clips"),
@@ -206,11 +193,11 @@ class _Reel:
             duration_s=round(self._t_s, 6),
             n_frames=self._count,
             tiles=self.tiling.shares(),
-            background=self.players[0].background,
+            background=self.tiles[0].background,
             event_s=min(events_s, default=None),
             later_s=events_s[1:],
             presentations=records,
-            sound=any(player.take.recipe.audible for player in self.players),
+            sound=any(one.take.recipe.audible for one in self.tiles),
         )
 
 

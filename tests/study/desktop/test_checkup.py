@@ -1,9 +1,9 @@
 import pytest
 
-from camstudy.protocols.settings import Input
+from camstudy.core.input_settings import Input
+from camstudy.stimuli.input_mapping import InputEvent
 from camstudy.study.desktop import checkup, mapping
 from camstudy.study.desktop.devices import open_hub
-from camstudy.study.desktop.hardware import InputEvent
 from camstudy.study.desktop.pacing import Refresh
 from support.virtual_joystick import VirtualJoystick
 

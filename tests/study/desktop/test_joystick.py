@@ -5,7 +5,7 @@ from types import SimpleNamespace
 import pytest
 
 from camstudy.core.errors import UserError
-from camstudy.protocols.settings import Input
+from camstudy.core.input_settings import Input
 from camstudy.study.desktop import devices, mapping
 from camstudy.study.desktop.calibration import STILL_S, guide
 from camstudy.study.desktop.devices import started

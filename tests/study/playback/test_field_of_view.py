@@ -107,7 +107,8 @@ def video_frames(path):
 
 WINDOW = """
 from camstudy.core.kinds import Spec
-from camstudy.protocols.settings import Display, Input
+from camstudy.protocols.settings import Display
+from camstudy.core.input_settings import Input
 from camstudy.stimuli.controls import IDLE
 from camstudy.stimuli.presentation import Presentation
 from camstudy.stimuli.recipe import Recipe

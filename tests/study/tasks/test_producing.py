@@ -12,8 +12,6 @@ from camstudy.participants.folder import DataFolder
 from camstudy.stimuli.controls import Controls
 from camstudy.stimuli.presentation import Presentation
 from camstudy.study.checks.opening import open_study
-from camstudy.study.desktop.hands import ControlState
-from camstudy.study.desktop.hardware import InputEvent
 from camstudy.study.playback.replay import recordings
 from camstudy.study.simulation.frameless import simulate_events
 from camstudy.study.web.media.needs import driven_parts
@@ -98,15 +96,6 @@ def test_a_parameter_that_cannot_change_live_starts_over_and_is_warned_of(tmp_pa
     shown.step(0.1, Controls(adjust=-1 if shown.knob.place else 1))
     assert shown.distance_m == 0
     assert "starts the motion over" in str(camstudy.open_study(tmp_path / "protocol.yaml").check())
-
-
-def test_a_press_is_one_step_and_a_held_key_repeats():
-    hands, uses = ControlState(True), frozenset({"adjust", "walk", "look"})
-    hands.notice([InputEvent(1, "key", "right")] * 2)
-    frames = [hands.controls(uses, 0.01, ["right"], (0, 0))[0] for _ in range(131)]
-    assert [sum(one.adjust for one in part) for part in (frames[:30], frames)] == [2, 14]
-    assert not any(one.look_left_deg or one.strafe for one in frames)
-    assert [hands.controls(uses, 0.01, [], (0, 1))[0].adjust for _ in range(2)] == [-1, 0]
 
 
 @pytest.mark.parametrize(

@@ -7,8 +7,8 @@ from camstudy.core.errors import UserError
 from camstudy.core.params import validate
 from camstudy.protocols.items import Likert, Slider
 from camstudy.protocols.strings import Strings
+from camstudy.stimuli.input_mapping import InputEvent
 from camstudy.study.desktop.dialogs import dialog_for
-from camstudy.study.desktop.hardware import InputEvent
 from camstudy.study.desktop.ui.fonts import Fonts
 from camstudy.study.desktop.ui.layout import Layout
 from camstudy.study.desktop.ui.typeset import Typesetter

@@ -12,7 +12,8 @@ from support import run_process
 from support.desktop import Desktop, until
 
 OPEN = """
-from camstudy.protocols.settings import Display, Input
+from camstudy.protocols.settings import Display
+from camstudy.core.input_settings import Input
 from camstudy.study.desktop.ui.page import Overlay, Page
 from camstudy.study.desktop.window import open_hardware
 display = Display(quality="low", photodiode=True, fov_deg=50)
@@ -150,7 +151,7 @@ def test_a_held_key_is_one_press_and_types_only_on_its_own_page(remote, desktop)
 
 
 def test_losing_the_focus_is_reported_and_lets_go_of_the_keys(remote, desktop):
-    steer = "hardware.poll(); hardware.controls(frozenset({'steer'}), 0.01).forward"
+    steer = "hardware.poll(); hardware.read(0.01, ()).held.count('up')"
     desktop.do("keydown", "Up")
     until(lambda: remote(steer) == 1, "the arrow")
     give_back = desktop.take_focus()
@@ -217,16 +218,14 @@ def test_textures_stay_bounded_however_much_is_typed(remote):
 
 
 def test_with_either_device_the_keys_take_over_from_an_unplugged_stick(remote, desktop):
-    drive = (
-        "hardware.poll(); hardware.controls(frozenset({'throttle'}), 0).forward, hardware.device"
-    )
+    drive = "hardware.poll(); raw = hardware.read(0, ()); raw.stick[0], hardware.device"
     remote("shown = walls(1); hardware.begin_motion(shown); pad.axis(1, -1)")
     assert remote(drive) == (1, "joystick")
     assert remote("pad.unplug(); [e.kind for e in hardware.poll()]") == ["unplugged"]
     assert remote("hardware.ready()")
     desktop.keys("Up", "Up")
-    heard(remote, desktop)
-    assert remote(drive) == (pytest.approx(0.1), "keyboard")
+    assert named(heard(remote, desktop)) == ["up", "up"]
+    assert remote(drive) == (0, "keyboard")
     assert remote("pad.plug(); [e.kind for e in hardware.poll()]") == ["plugged"]
 
 

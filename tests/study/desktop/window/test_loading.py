@@ -37,7 +37,7 @@ def present(scene, until_s=None):
     screens.clear()
     stage = DesktopStage(hardware, study)
     stage.present([Recipe(scene, CAMERAS.spec("fixed"), until_time_s=until_s)])
-    return stage.logs[0]
+    return stage.players[0]
 """
 
 
