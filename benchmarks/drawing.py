@@ -59,36 +59,21 @@ def _theirs(window):
 
 
 def _ours(renderer, moving):
+    from camstudy.stimuli.frame import Frame
     from camstudy.stimuli.geometry.model import Model, Placement
     from camstudy.stimuli.geometry.shapes import box
     from camstudy.stimuli.pose import Lens, Pose
-    from camstudy.stimuli.renderer.offscreen_renderer import View
+    from camstudy.stimuli.renderer.packing import Packed, pack_model
     from camstudy.stimuli.renderer.renderer import Viewport
-    from camstudy.stimuli.scene import Scene
 
     cube, names = box((BOX_M,) * 3, "#cc8040"), [str(n) for n in range(len(BOXES) * moving)]
-
-    class Boxes(Scene):
-        shift_m = 0.0
-
-        def look(self):
-            return moving
-
-        def model(self):
-            return Model([] if moving else [cube.moved(*at) for at in BOXES])
-
-        def props(self):
-            return dict.fromkeys(names, cube)
-
-        def placements(self):
-            places = zip(names, BOXES, strict=False)
-            return {name: Placement((x, y, z + self.shift_m)) for name, (x, y, z) in places}
-
-    view = View(Boxes(None, 0), Pose(), Lens())
+    model = Model([] if moving else [cube.moved(*at) for at in BOXES])
+    packed = Packed(pack_model(model, dict.fromkeys(names, cube), renderer.per_page))
 
     def draw(shift_m):
-        view.scene.shift_m = shift_m
-        renderer.draw(view, Viewport(0, 0, *SIZE))
+        places = zip(names, BOXES, strict=False)
+        placed = {name: Placement((x, y, z + shift_m)) for name, (x, y, z) in places}
+        renderer.draw(Frame(Pose(), Lens(), placements=(placed, {})), packed, Viewport(0, 0, *SIZE))
 
     return draw
 
@@ -159,6 +144,7 @@ def _frame_ms(window, renderer, scene, camera, time_s, frames):
     from camstudy.stimuli.presentation import Presentation
     from camstudy.stimuli.recipe import Recipe
     from camstudy.stimuli.renderer.opengl import gl
+    from camstudy.stimuli.renderer.packing import Packer
     from camstudy.stimuli.renderer.renderer import Viewport
     from camstudy.stimuli.scene import SCENES
     from camstudy.stimuli.view import ViewParams
@@ -167,11 +153,12 @@ def _frame_ms(window, renderer, scene, camera, time_s, frames):
     specs = SCENES.spec(scene), CAMERAS.spec(camera)
     shown = Presentation(Recipe(*specs, until_time_s=time_s, view=view))
     viewport, times = Viewport(0, 0, *SIZE), []
-    renderer.prepare([shown], [viewport])
+    packer = Packer(renderer.per_page)
+    renderer.prepare([packer.frame(shown)], [viewport])
     for _ in shown.play(60):
         if shown.t_s >= shown.end_s * len(times) / frames:
             start, cpu = time.perf_counter(), time.process_time()
-            renderer.draw(shown, viewport)
+            renderer.draw(*packer.frame(shown), viewport)
             window.flip()
             gl.glFinish()
             times.append((time.perf_counter() - start, time.process_time() - cpu))

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 from camstudy.core.errors import UserError
 from camstudy.stimuli.controls import IDLE, KNOB_COLUMNS, Controls, KnobState, changed
 from camstudy.stimuli.cues import COMMON_CUES, LIMIT_CUES, WALKER_CUES
+from camstudy.stimuli.frame import Frame
 from camstudy.stimuli.pose import Lens, Pose, wrap_deg
 from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.stimulus import Pilot, Stimulus, Value
@@ -160,6 +161,7 @@ class Presentation:
     def step(self, dt_s: float, controls: Controls) -> None:
         """Advance to the next frame."""
         self.t_s += dt_s
+        self._earlier_cues = len(self.cues) if self._first else 0
         if self.knob and self._first:
             self._adjust(self.knob, controls.adjust)
         self._key_pressed |= controls.end and self._key_counts()
@@ -252,6 +254,13 @@ class Presentation:
             return Mask(crosshair=self.recipe.view.crosshair)
         angle_deg = self._vignette.angle_deg(self.lens)
         return Mask(angle_deg, self._vignette.params.feather_deg, self.recipe.view.crosshair)
+
+    def frame(self) -> Frame:
+        """All that there is to show now."""
+        scene, picture = self.scene, self.scene.picture()
+        placed = ({}, {}) if picture else (scene.placements(), self.camera.placements())
+        cues = tuple(cue[:3] for cue in self.cues[self._earlier_cues :])
+        return Frame(self.pose, self.lens, self.mask, placed, picture, scene.caption(), cues)
 
     @property
     def marks(self) -> int:

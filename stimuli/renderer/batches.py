@@ -1,41 +1,37 @@
-"""Meshes in the graphics card's memory, grouped so that a few calls draw them all."""
+"""Packed meshes in the graphics card's memory."""
 
 import ctypes
 import struct
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Sequence
 
 import numpy as np
 
-from camstudy.stimuli.geometry.model import WHITE, Mesh, Placement, Placements, Props, Texture
+from camstudy.stimuli.geometry.model import WHITE, Placement, Placements
 from camstudy.stimuli.pose import Pose
 from camstudy.stimuli.renderer import opengl
 from camstudy.stimuli.renderer.opengl import Program, gl
+from camstudy.stimuli.renderer.packing import LAYOUT, STRIDE, Batch, PackedMeshes
 
-LAYOUT = ((4, 0), (4, 16), (2, 32), (3, 40))
-"""The size in floats and the offset in bytes of each of ``opengl.ATTRIBUTES``."""
-STRIDE = 52
 PLACEMENT = struct.Struct("16f")
 
 
-@dataclass
-class Batch:
-    """Triangles with one texture and one shader, which lie together in the index buffer."""
+class Call:
+    """A batch with its shader and its texture, ready to be drawn."""
 
-    program: Program
-    texture: int
-    page: int | None
-    """The index of the page of props that moves it, or None if it is static."""
-    spans: list[tuple[str | None, int, int]] = field(default_factory=list)
-    """For each mesh: its prop, and where its indices begin and end."""
-    runs: list[tuple[int, int]] = field(default_factory=list)
-    """The count and byte offset of each stretch of indices that is shown."""
+    def __init__(self, batch: Batch, program: Program, texture: int) -> None:
+        self.program, self.texture, self.page, self._spans = (
+            program,
+            texture,
+            batch.page,
+            batch.spans,
+        )
+        self.runs: list[tuple[int, int]] = []
+        """The count and byte offset of each stretch of indices that is shown."""
 
-    def show(self, names: Iterable[str]) -> None:
-        """Draw only these props from now on."""
-        shown = {None, *names}
+    def show(self, shown: Collection[str | None]) -> None:
+        """Draw only these props from now on. None stands for what does not move."""
         joined: list[list[int]] = []
-        for name, first, end in self.spans:
+        for name, first, end in self._spans:
             if name in shown and joined and joined[-1][1] == first:
                 joined[-1][1] = end
             elif name in shown:
@@ -44,49 +40,33 @@ class Batch:
 
 
 class Batches:
-    """Static meshes and props on the graphics card. One call draws up to ``per_page`` props."""
+    """The buffers and textures of packed meshes, and where their props are."""
 
     def __init__(
-        self,
-        still: Sequence[Mesh],
-        props: Props,
-        program: Callable[[tuple[str, ...]], Program],
-        per_page: int,
-        anisotropy: int,
+        self, packed: PackedMeshes, program: Callable[..., Program], anisotropy: int
     ) -> None:
-        self._slots = {name: slot for slot, name in enumerate(props)}
-        self._placed = (gl.GLfloat * (16 * len(props)))()
+        self._slots, count, per_page = packed.slots, len(packed.slots), packed.per_page
+        self._placed = (gl.GLfloat * (16 * count))()
         self._matrices = np.frombuffer(self._placed, np.float32).reshape(-1, 4, 4)
         self._pages = [
-            (gl.GLfloat * (16 * min(per_page, len(props) - first))).from_buffer(
+            (gl.GLfloat * (16 * min(per_page, count - first))).from_buffer(
                 self._placed, first * PLACEMENT.size
             )
-            for first in range(0, len(props), per_page)
+            for first in range(0, count, per_page)
         ]
         self._shown: tuple[str, ...] | None = None
-        self._textures: dict[Texture, int] = {}
-        self.solid: list[Batch] = []
-        self.blended: list[Batch] = []
-
-        vertices, indices = [np.empty((0, 13), np.float32)], [np.empty(0, np.uint32)]
-        vertex_count = index_count = 0
-        for (page, texture, blend), members in self._grouped(still, props, per_page).items():
-            options = [] if page is None else [f"PROPS {per_page}"]
-            if texture:
-                holes = not blend and (texture.pixels[..., 3:] < 128).any()
-                options += ["TEXTURE", "CUTOUT"] if holes else ["TEXTURE"]
-            batch = Batch(program(tuple(options)), self._upload(texture, anisotropy), page)
-            (self.blended if blend else self.solid).append(batch)
-            for name, mesh in members:
-                slot = np.full(len(mesh.vertices), self._slots.get(name or "", 0) % per_page)
-                columns = [mesh.vertices, slot, mesh.colors, mesh.uv, mesh.normals * mesh.lit]
-                vertices.append(np.column_stack(columns).astype(np.float32))
-                indices.append((mesh.faces.ravel() + vertex_count).astype(np.uint32))
-                batch.spans.append((name, index_count, index_count + mesh.faces.size))
-                vertex_count += len(mesh.vertices)
-                index_count += mesh.faces.size
-        self._vertices = opengl.buffer(gl.GL_ARRAY_BUFFER, np.concatenate(vertices))
-        self._indices = opengl.buffer(gl.GL_ELEMENT_ARRAY_BUFFER, np.concatenate(indices))
+        self._textures = []
+        for pixels, wrap in packed.textures:
+            self._textures.append(opengl.texture(wrap=wrap, mipmaps=True, anisotropy=anisotropy))
+            opengl.fill(pixels, mipmaps=True)
+        self.solid: list[Call] = []
+        self.blended: list[Call] = []
+        for batch in packed.batches:
+            texture = 0 if batch.texture is None else self._textures[batch.texture]
+            calls = self.blended if batch.blend else self.solid
+            calls.append(Call(batch, program(*batch.options), texture))
+        self._vertices = opengl.buffer(gl.GL_ARRAY_BUFFER, packed.vertices)
+        self._indices = opengl.buffer(gl.GL_ELEMENT_ARRAY_BUFFER, packed.indices)
 
     def place(self, placements: Placements) -> None:
         """Move the props for the coming ``draw``, and hide those that are left out."""
@@ -95,7 +75,7 @@ class Batches:
                 raise KeyError(f"placements() names `{unknown[0]}`, which is not in props()")
             self._shown = names
             for batch in self.solid + self.blended:
-                batch.show(names)
+                batch.show({None, *names})
         pack, placed, slots = PLACEMENT.pack_into, self._placed, self._slots
         for name, where in placements.items():
             if isinstance(where, Pose):
@@ -110,7 +90,7 @@ class Batches:
         """Show every prop at the origin, so that a warm-up draw uses every shader and texture."""
         self.place(dict.fromkeys(self._slots, Placement()))
 
-    def draw(self, batches: Sequence[Batch], values: ctypes.Array[ctypes.c_float]) -> None:
+    def draw(self, batches: Sequence[Call], values: ctypes.Array[ctypes.c_float]) -> None:
         """Draw ``solid`` or ``blended``, given the shader's values for this view."""
         if not batches:
             return
@@ -137,28 +117,4 @@ class Batches:
     def close(self) -> None:
         """Free the buffers and textures."""
         opengl.delete(gl.glDeleteBuffers, [self._vertices, self._indices])
-        opengl.delete(gl.glDeleteTextures, self._textures.values())
-
-    def _grouped(
-        self, still: Sequence[Mesh], props: Props, per_page: int
-    ) -> dict[tuple[int | None, Texture | None, bool], list[tuple[str | None, Mesh]]]:
-        groups: dict[tuple[int | None, Texture | None, bool], list[tuple[str | None, Mesh]]] = {}
-        for mesh in still:
-            groups.setdefault((None, mesh.texture, mesh.blend), []).append((None, mesh))
-        for name, prop in props.items():
-            for mesh in [prop] if isinstance(prop, Mesh) else prop:
-                key = self._slots[name] // per_page, mesh.texture, mesh.blend
-                groups.setdefault(key, []).append((name, mesh))
-        return groups
-
-    def _upload(self, texture: Texture | None, anisotropy: int) -> int:
-        if texture is None:
-            return 0
-        if texture not in self._textures:
-            both = "repeat" if texture.repeat else "clamp"
-            name = opengl.texture(
-                wrap=texture.wrap or (both, both), mipmaps=True, anisotropy=anisotropy
-            )
-            opengl.fill(texture.pixels, mipmaps=True)
-            self._textures[texture] = name
-        return self._textures[texture]
+        opengl.delete(gl.glDeleteTextures, self._textures)

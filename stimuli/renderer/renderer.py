@@ -1,19 +1,20 @@
-"""Draws presentations in the current OpenGL context, and leaves its state as it was."""
+"""Draws frames of packed scenes in the current OpenGL context, and leaves its state as it was."""
 
 import math
-from collections.abc import Hashable, Iterable, Sequence
-from typing import Any, NamedTuple, Protocol
+from collections.abc import Sequence
+from functools import partial
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from camstudy.stimuli.camera import Camera
-from camstudy.stimuli.geometry.model import Mesh, Model, Picture, Pixels, Props, rgba, unit
+from camstudy.stimuli.frame import Frame
+from camstudy.stimuli.geometry.model import Picture, Pixels, rgba
 from camstudy.stimuli.pose import Lens, Pose
 from camstudy.stimuli.renderer import opengl
 from camstudy.stimuli.renderer.batches import Batches
 from camstudy.stimuli.renderer.framebuffer import Framebuffer
 from camstudy.stimuli.renderer.opengl import Program, floats, gl
-from camstudy.stimuli.scene import Scene
+from camstudy.stimuli.renderer.packing import Packed, PackedMeshes, PackedScene
 from camstudy.stimuli.view import Mask, diagonal_deg
 
 QUALITIES = {"low": (1, 1), "medium": (4, 1), "high": (8, 16)}
@@ -34,34 +35,14 @@ class Viewport(NamedTuple):
     height: int
 
 
-class Drawable(Protocol):
-    """What the renderer needs in order to draw a view. A ``Presentation`` provides it."""
-
-    @property
-    def scene(self) -> Scene: ...
-    @property
-    def camera(self) -> Camera | None: ...
-    @property
-    def pose(self) -> Pose: ...
-    @property
-    def lens(self) -> Lens: ...
-    @property
-    def mask(self) -> Mask: ...
-
-
 class Look:
-    """A scene's model and props, uploaded, with what the shaders need of its light and sky."""
+    """A packed scene, uploaded, with the shaders' values for its light and sky."""
 
-    def __init__(self, model: Model, batches: Batches) -> None:
-        self.batches = batches
-        zenith, self.horizon = map(rgba, model.sky)
-        self.sky = floats(*[0.0] * 12, *zenith, *self.horizon) if zenith != self.horizon else None
-        self.options = ("FOG",) if model.fog else ()
-        start_m, end_m = model.fog or (0.0, 1.0)
-        towards, *colors = model.light
-        light = [*unit(towards), 0, *(channel for color in colors for channel in rgba(color))]
-        haze = *self.horizon, 1 / max(end_m - start_m, 1e-6), start_m, 0, 0
-        self.values = floats(*[0.0] * 20, *light, *haze)
+    def __init__(self, scene: PackedScene, batches: Batches) -> None:
+        self.batches, self.horizon = batches, scene.horizon
+        graded = scene.zenith != scene.horizon
+        self.sky = floats(*[0.0] * 12, *scene.zenith, *scene.horizon) if graded else None
+        self.values = floats(*[0.0] * 20, *scene.light)
 
 
 class Flat:
@@ -89,7 +70,7 @@ class Flat:
 
 
 class Renderer:
-    """Draws scenes with OpenGL. Create, use and close it with the same context current."""
+    """Draws frames with OpenGL. Create, use and close it with the same context current."""
 
     def __init__(self, quality: str = "high") -> None:
         extensions = opengl.text(gl.GL_EXTENSIONS).split()
@@ -105,14 +86,13 @@ class Renderer:
         """Whether samples are averaged straight into the window. It saves a pass, which only
         software feels, and other drivers differ in what they allow."""
         self.anisotropy = min(anisotropy, opengl.integer(opengl.MAX_ANISOTROPY)) if sharp else 1
-        self._per_page = min(opengl.integer(gl.GL_MAX_VERTEX_UNIFORM_COMPONENTS) // 16 - 8, 200)
+        self.per_page = min(opengl.integer(gl.GL_MAX_VERTEX_UNIFORM_COMPONENTS) // 16 - 8, 200)
+        """How many props one call can place. Scenes are packed for that."""
         self._programs: dict[tuple[str, ...], Program] = {}
         self._surfaces: dict[tuple[int, int], Framebuffer] = {}
-        self._looks: dict[Hashable, Look] = {}
-        self._built: dict[Hashable, tuple[Model, Props]] = {}
-        self._ready: dict[Scene, Look] = {}
-        self._flats: dict[Scene, Flat] = {}
-        self._rigs: dict[Camera, Batches] = {}
+        self._looks: dict[PackedScene, Look] = {}
+        self._flats: dict[Packed, Flat] = {}
+        self._rigs: dict[Packed, Batches] = {}
         with opengl.own_state():
             corners = np.array([-1, -1, 1, -1, -1, 1, 1, 1], np.float32)
             self._corners = opengl.buffer(gl.GL_ARRAY_BUFFER, corners)
@@ -127,30 +107,19 @@ class Renderer:
             "gl_version": opengl.text(gl.GL_VERSION),
         }
 
-    def build(self, scenes: Iterable[Scene]) -> None:
-        """Make the models that are not uploaded yet. It uses no OpenGL, so any thread will do."""
-        for scene in scenes:
-            if scene.picture() is None and (key := scene.look()) not in self._looks | self._built:
-                self._built[key] = scene.model(), scene.props()
-
-    def prepare(self, shown: Sequence[Drawable], viewports: Iterable[Viewport]) -> None:
+    def prepare(self, shown: Sequence[tuple[Frame, Packed]], viewports: Sequence[Viewport]) -> None:
         """Upload and warm up these views before they are shown, and release the previous ones.
 
         Nothing appears. Drivers compile shaders on first use, so everything is drawn once, unseen.
         """
         self._release()
-        views = list(viewports)
-        for index, one in enumerate(shown):
-            self._draw(one, views[index % len(views)], rehearsal=True)
+        for index, (frame, packed) in enumerate(shown):
+            self.draw(frame, packed, viewports[index % len(viewports)], rehearsal=True)
         for key in list(self._looks)[: -max(KEPT_LOOKS, len(shown))]:
             self._looks.pop(key).batches.close()
-        for size in list(self._surfaces)[: -max(KEPT_SIZES, len(views))]:
+        for size in list(self._surfaces)[: -max(KEPT_SIZES, len(viewports))]:
             self._surfaces.pop(size).close()
         gl.glFinish()
-
-    def draw(self, shown: Drawable, viewport: Viewport) -> None:
-        """Draw the current frame in a rectangle of the framebuffer that is bound."""
-        self._draw(shown, viewport, rehearsal=False)
 
     def close(self) -> None:
         """Free everything that was uploaded to the graphics card."""
@@ -169,28 +138,32 @@ class Renderer:
             flat.close()
         for rig in self._rigs.values():
             rig.close()
-        self._ready, self._flats, self._rigs = {}, {}, {}
+        self._flats, self._rigs = {}, {}
 
-    def _draw(self, shown: Drawable, viewport: Viewport, rehearsal: bool) -> None:
+    def draw(
+        self, frame: Frame, packed: Packed, viewport: Viewport, rehearsal: bool = False
+    ) -> None:
+        """Draw a frame in a rectangle of the framebuffer that is bound. A rehearsal is unseen."""
         with opengl.own_state() as target:
             direct = self.direct and not opengl.integer(gl.GL_SAMPLE_BUFFERS)
-            picture = shown.scene.picture()
-            surface = self._draw_world(shown, viewport, rehearsal) if picture is None else None
+            surface = (
+                None if frame.picture else self._draw_world(frame, packed, viewport, rehearsal)
+            )
             if surface and (rehearsal or not direct):
                 surface.resolve()
             gl.glBindFramebuffer(gl.GL_FRAMEBUFFER, target)
             gl.glViewport(*viewport)
             gl.glEnable(gl.GL_SCISSOR_TEST)
             gl.glScissor(*((0, 0, 0, 0) if rehearsal else viewport))
-            if picture:
-                self._draw_picture(shown.scene, picture, viewport)
+            if frame.picture:
+                self._draw_picture(frame.picture, packed, viewport)
             elif surface and direct:
                 surface.copy_to(target, viewport.x, viewport.y)
             elif surface:
                 gl.glBindTexture(gl.GL_TEXTURE_2D, surface.texture)
                 self._cover("flat", _WHOLE)
-            self._draw_vignette(mask := shown.mask, shown.lens, rehearsal)
-            if mask.crosshair and not rehearsal:
+            self._draw_vignette(frame.mask, frame.lens, rehearsal)
+            if frame.mask.crosshair and not rehearsal:
                 _draw_crosshair(viewport)
 
     def _draw_vignette(self, mask: Mask, lens: Lens, rehearsal: bool) -> None:
@@ -203,34 +176,37 @@ class Renderer:
             gl.glEnable(gl.GL_BLEND)
             self._cover("vignette", floats(high * lens.aspect, high, *rim))
 
-    def _draw_picture(self, scene: Scene, picture: Picture, viewport: Viewport) -> None:
-        if scene not in self._flats:
-            self._flats[scene] = Flat()
+    def _draw_picture(self, picture: Picture, packed: Packed, viewport: Viewport) -> None:
+        if packed not in self._flats:
+            self._flats[packed] = Flat()
         height, width = picture.pixels.shape[:2]
         zoom = min(viewport.width / width, viewport.height / height)
         gl.glClearColor(*rgba(picture.background))
         gl.glClear(gl.GL_COLOR_BUFFER_BIT)
-        self._flats[scene].show(picture.pixels, zoom)
+        self._flats[packed].show(picture.pixels, zoom)
         size = zoom * width / viewport.width, zoom * height / viewport.height
         self._cover("flat", floats(*size, -1, 0))
 
-    def _draw_world(self, shown: Drawable, viewport: Viewport, rehearsal: bool) -> Framebuffer:
-        look = self._ready.get(shown.scene) or self._look(shown.scene)
-        parts = [look.batches]
-        look.batches.place(shown.scene.placements())
-        if camera := shown.camera:
-            if camera not in self._rigs:
-                self._rigs[camera] = self._upload((), camera.props(), look.options)
-            parts.append(self._rigs[camera])
-            parts[1].place(camera.placements())
-        if rehearsal:
-            for part in parts:
+    def _draw_world(
+        self, frame: Frame, packed: Packed, viewport: Viewport, rehearsal: bool
+    ) -> Framebuffer:
+        scene = packed.scene
+        assert scene
+        look = self._looks.pop(scene, None) or Look(scene, self._upload(scene.meshes, scene.fog))
+        self._looks[scene], parts = look, [look.batches]
+        if packed.camera:
+            if packed not in self._rigs:
+                self._rigs[packed] = self._upload(packed.camera, scene.fog)
+            parts.append(self._rigs[packed])
+        for part, placements in zip(parts, frame.placements, strict=False):
+            part.place(placements)
+            if rehearsal:
                 part.place_all()
         size = viewport.width, viewport.height
         surface = self._surfaces.pop(size, None) or Framebuffer(*size, self.samples)
         self._surfaces[size] = surface
         surface.bind()
-        self._paint(look, parts, shown.pose, shown.lens)
+        self._paint(look, parts, frame.seen, frame.lens)
         return surface
 
     def _paint(self, look: Look, parts: list[Batches], pose: Pose, lens: Lens) -> None:
@@ -276,22 +252,9 @@ class Renderer:
         gl.glVertexAttribPointer(0, 2, gl.GL_FLOAT, False, 0, 0)
         gl.glDrawArrays(gl.GL_TRIANGLE_STRIP, 0, 4)
 
-    def _look(self, scene: Scene) -> Look:
-        key = scene.look()
-        look = self._looks.pop(key, None)
-        if look is None:
-            self.build([scene])
-            model, props = self._built.pop(key)
-            fog = ("FOG",) if model.fog else ()
-            look = Look(model, self._upload(model.meshes, props, fog))
-        self._looks[key] = self._ready[scene] = look
-        return look
-
-    def _upload(self, still: Sequence[Mesh], props: Props, options: tuple[str, ...]) -> Batches:
-        def program(own: tuple[str, ...]) -> Program:
-            return self._program("solid", *options, *own)
-
-        return Batches(still, props, program, self._per_page, self.anisotropy)
+    def _upload(self, meshes: PackedMeshes, fog: bool) -> Batches:
+        options = ["FOG"] if fog else []
+        return Batches(meshes, partial(self._program, "solid", *options), self.anisotropy)
 
     def _program(self, *key: str) -> Program:
         if key not in self._programs:

@@ -6,6 +6,7 @@ from typing import Any
 
 from camstudy.stimuli.pose import Lens
 from camstudy.stimuli.presentation import Presentation
+from camstudy.stimuli.renderer.packing import Packer
 from camstudy.stimuli.renderer.renderer import Renderer, Viewport
 from camstudy.stimuli.scenes.video import Video
 from camstudy.study.desktop.painter import Painter
@@ -28,6 +29,7 @@ class Canvas:
         self.layout = Layout(typesetter, *size_px)
         self.painter = Painter(typesetter, *size_px)
         self._renderer = Renderer(quality)
+        self._packer = Packer(self._renderer.per_page)
         self._overlays = overlays = Overlays(self.layout)
         self._patch = [
             overlays.patch(white) if photodiode else MarkGroup() for white in (False, True)
@@ -58,13 +60,13 @@ class Canvas:
         return Lens(self._fov_deg, viewport.width / viewport.height)
 
     def build(self, shown: Sequence[Presentation]) -> None:
-        """Start videos and make models for ``prepare``. This alone may run on another thread."""
+        """Start videos and pack scenes for ``prepare``. This alone may run on another thread."""
         room = self._viewports(len(shown), False)[0]
         for one in shown:
             if isinstance(one.scene, Video):
                 one.scene.clip = one.scene.clip.lowered_for(room.width, room.height)
             one.scene.start_streaming()
-        self._renderer.build([one.scene for one in shown])
+            self._packer.frame(one)
 
     def prepare(
         self, shown: Sequence[Presentation], overlays: Iterable[Overlay], pages: Iterable[Page]
@@ -85,7 +87,8 @@ class Canvas:
             texts = one.scene.captions()
             blocks += [self._caption(text, i % pictures, pictures, raised) for text in texts]
         blocks += map(self._page, pages)
-        self._renderer.prepare(shown, self._viewports(pictures, raised))
+        frames = [self._packer.frame(one) for one in shown]
+        self._renderer.prepare(frames, self._viewports(pictures, raised))
         marks = together(*blocks).marks
         self.painter.hold(marks)
         self.painter.rehearse(marks[:2], self._overlays.arrows({"": (1.0, 0.0)}))
@@ -103,9 +106,10 @@ class Canvas:
         marks: list[Mark] = []
         raised = overlay.question is not None
         for i, viewport in enumerate(self._viewports(len(shown), raised)):
-            self._renderer.draw(shown[i], viewport)
-            if caption := shown[i].scene.caption():
-                marks += self._caption(caption, i, len(shown), raised).marks
+            frame, packed = self._packer.frame(shown[i])
+            self._renderer.draw(frame, packed, viewport)
+            if frame.caption:
+                marks += self._caption(frame.caption, i, len(shown), raised).marks
         marks += self._fixed(overlay.labels, overlay.footer, overlay.banner, raised).marks
         asked = self._question(overlay.question, overlay.labels) if raised else MarkGroup()
         marks += asked.marks

@@ -12,12 +12,12 @@ from PIL import Image, ImageDraw
 from camstudy.stimuli.io.sheets import labelled, subtitled
 
 if TYPE_CHECKING:
+    from camstudy.stimuli.presentation import Presentation
     from camstudy.stimuli.renderer.offscreen_renderer import OffscreenRenderer, Size
-    from camstudy.stimuli.renderer.renderer import Drawable
 
 
 def captioned(
-    renderer: OffscreenRenderer, shown: Sequence[Drawable], size: Size, font: Path | None = None
+    renderer: OffscreenRenderer, shown: Sequence[Presentation], size: Size, font: Path | None = None
 ) -> list[Image.Image]:
     """Draw the current frame of each presentation, with its scene's caption."""
     return [
@@ -28,7 +28,7 @@ def captioned(
 
 def compose(
     renderer: OffscreenRenderer,
-    shown: Sequence[Drawable],
+    shown: Sequence[Presentation],
     size: Size,
     labels: Sequence[str] = (),
     font: Path | None = None,

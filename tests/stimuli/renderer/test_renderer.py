@@ -2,6 +2,7 @@
 
 import math
 import os
+import pickle
 import subprocess
 import sys
 
@@ -14,7 +15,16 @@ from camstudy.core.kinds import Spec
 from camstudy.core.params import Params
 from camstudy.stimuli.camera import CAMERAS, Camera
 from camstudy.stimuli.geometry import shadows, shapes, textures
-from camstudy.stimuli.geometry.model import Fog, Light, Model, Placement, Sky, Texture, between
+from camstudy.stimuli.geometry.model import (
+    Fog,
+    Light,
+    Model,
+    Picture,
+    Placement,
+    Sky,
+    Texture,
+    between,
+)
 from camstudy.stimuli.pose import Lens, Pose
 from camstudy.stimuli.presentation import Presentation
 from camstudy.stimuli.recipe import Recipe
@@ -85,12 +95,45 @@ def test_the_picture_moves_as_the_logged_pose_says(studio, camera, size, fov_deg
     places = set()
     for shown in Presentation(recipe, Lens(fov_deg, size[0] / size[1])).play(rate_hz):
         logged = dict(zip(shown.columns, shown.row(), strict=True))
-        pixels = studio.draw([shown], size)
+        (pixels,) = studio.each([shown], size)
         for channel, point in enumerate(BEACONS):
             seen = centre_of(pixels[..., channel])
             assert math.dist(seen, pinhole(logged, point, size, fov_deg)) < 0.3
         places.add(tuple(np.round(seen)))
     assert len(places) == 8
+
+
+def test_the_renderer_draws_the_pose_that_is_seen(studio):
+    shown = Presentation(Recipe(Spec(Beacons, Params()), CAMERAS.spec("fixed")))
+    frame, packed = studio.packer.frame(shown)
+    # The camera looks to the left from 1 m up. The head leans to its right and turns back ahead.
+    frame = frame._replace(pose=Pose(0, 0, 1, 90), correction=Pose(0.3, -0.5, 0.6, -85, 4, 10))
+    eye = dict(zip(Pose._fields, (0.5, 0.3, 1.6, 5, 4, 10), strict=True))
+    (pixels,) = studio.frames([(frame, packed)], (480, 300))
+    for channel, point in enumerate(BEACONS):
+        assert math.dist(centre_of(pixels[..., channel]), pinhole(eye, point, (480, 300), 60)) < 0.3
+
+
+def test_copies_of_a_frame_and_its_packed_scene_are_enough_to_draw_it(studio):
+    recipe = Recipe(SCENES.spec("course"), CAMERAS.spec("follow"), until_time_s=2)
+    *_, shown = Presentation(recipe).play(10)
+    sent = pickle.dumps(studio.packer.frame(shown))
+    for live in (b"stimuli.scene", b"stimuli.camera", b"stimuli.presentation", b"Mesh\x94"):
+        assert live not in sent
+    copied = studio.frames([pickle.loads(sent)], (160, 100))
+    assert np.array_equal(copied, studio.each([shown], (160, 100)))
+
+
+def test_a_scene_may_change_between_a_picture_and_its_model(studio):
+    class Titled(Beacons):
+        titled = True
+
+        def picture(self):
+            return Picture(np.full((1, 1, 3), 90, np.uint8)) if self.titled else None
+
+    shown = Presentation(Recipe(Spec(Titled, Params()), CAMERAS.spec("fixed")))
+    for shown.scene.titled, brightest in [(True, 90), (False, 255), (True, 90)]:
+        assert studio.each([shown], (200, 200))[0].max() == brightest
 
 
 def test_the_route_for_graphics_cards_gives_the_same_picture(studio):
@@ -177,7 +220,7 @@ def test_pictures_keep_their_shape_side_by_side(studio, tmp_path):
     Image.new("RGB", (999, 111), YELLOW).save(tmp_path / "b.png")
     files = [{"file": str(tmp_path / name), "background": "#404040"} for name in ("a.png", "b.png")]
     recipes = [Recipe(SCENES.spec({"kind": "image", **f}), CAMERAS.spec("fixed")) for f in files]
-    left, right = np.hsplit(studio.draw([Presentation(r) for r in recipes], (90, 50)), 2)
+    left, right = studio.each([Presentation(r) for r in recipes], (90, 50))
     assert corners(left[:, 20:70], 1) == [RED, GREEN, BLUE, YELLOW]
     assert (left[:, :20] == 64).all() and (left[:, 70:] == 64).all()
     assert (right[20:30] == YELLOW).all() and (right[:20] == 64).all()
@@ -201,9 +244,10 @@ def test_drawing_leaves_opengl_as_it_was_and_preparing_shows_nothing(studio, dir
     gl.glEnable(gl.GL_BLEND)
     before = [opengl.integer(getattr(gl, f"GL_{name}")) for name in names]
     shown = Presentation(Recipe(Spec(Beacons, Params()), CAMERAS.spec("fixed")))
-    studio.renderer.prepare([shown], [Viewport(20, 0, 20, 20)])
+    frame, packed = studio.packer.frame(shown)
+    studio.renderer.prepare([(frame, packed)], [Viewport(20, 0, 20, 20)])
     assert target.read().min() == 255
-    studio.renderer.draw(shown, Viewport(20, 0, 20, 20))
+    studio.renderer.draw(frame, packed, Viewport(20, 0, 20, 20))
     assert [opengl.integer(getattr(gl, f"GL_{name}")) for name in names] == before
     assert gl.glGetError() == 0
     gl.glColor3f(1, 0, 0)
@@ -228,7 +272,7 @@ def test_a_look_is_built_once_and_old_ones_are_freed(studio):
     def buffers_after(seeds):
         for seed in seeds:
             recipe = Recipe(Spec(Numbered, Params()), CAMERAS.spec("fixed"), seed)
-            studio.draw([Presentation(recipe)], (16, 16))
+            studio.each([Presentation(recipe)], (16, 16))
         return sum(gl.glIsBuffer(name) for name in range(1, 1000))
 
     full = buffers_after([*range(KEPT_LOOKS)] * 2)
