@@ -5,6 +5,7 @@ that has begun is run from those, so no change of a default or of a reader reach
 """
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 from typing import Any
 
 from pydantic import BaseModel, TypeAdapter
@@ -13,10 +14,11 @@ from camstudy.core.kinds import Spec, is_plugin
 from camstudy.core.params import FOR_RECORDS, Defaults
 from camstudy.protocols.crossing import Crossing
 from camstudy.protocols.factors import Levels, matches, text_of
-from camstudy.protocols.parts import Part
 
-FROZEN_BY: Mapping[str, Defaults] = {"0.1.0": {Part: {"order": "shuffled"}}}
-"""By release: its defaults for a schedule, for a study that it froze and never stored."""
+FROZEN_BY: Mapping[str, Defaults] = {
+    "0.1.0": {"Part": {"order": "shuffled"}, "StoryParams": {"story": Path("golden-bird")}}
+}
+"""By release: its defaults for the design, for a study that it froze and never stored."""
 _NEVER_SHOWN = {"analyse", "simulate"}
 """Keys that change no session. Corrections to these apply to old studies too."""
 
@@ -51,12 +53,14 @@ def _note_fields(today: BaseModel, stored: Mapping[str, Any], found: Defaults) -
             note_changed_defaults(value, then, found)
         elif isinstance(value, BaseModel) and isinstance(then, Mapping):
             _note_fields(value, then, found)
-            if inner := found.get(type(value)):
-                found.setdefault(cls, {})[name] = value.model_copy(update=inner)
+            if inner := found.get(type(value).__name__):
+                found.setdefault(cls.__name__, {})[name] = value.model_copy(update=inner)
         # A value that follows from other keys is no default.
-        elif dump.get(name, then) != then and value == field.get_default(call_default_factory=True):
+        elif dump.get(name, then) != then and (
+            field.validate_default or value == field.get_default(call_default_factory=True)
+        ):
             declared: Any = field.annotation
-            found.setdefault(cls, {})[name] = TypeAdapter(declared).validate_python(then)
+            found.setdefault(cls.__name__, {})[name] = TypeAdapter(declared).validate_python(then)
 
 
 def rows_as_run(crossing: Crossing, groups: list[Levels], run: Sequence[Levels]) -> list[Levels]:

@@ -75,7 +75,7 @@ class Study:
         files = self.protocol.files
         listed = files.as_run.get("conditions", ())
         stored = {_key(one["part"], one["levels"]): one for one in listed}
-        before = deepcopy(files.defaults)
+        before, named = deepcopy(files.defaults), set(files.named)
         for trial in self.extremes() if stored else ():
             if one := stored.get(_key(trial.part, trial.groups | trial.levels)):
                 setup = self.setup(trial)
@@ -84,6 +84,7 @@ class Study:
                         note_changed_defaults(getattr(recipe, key), shown[key], files.defaults)
                 note_changed_defaults(setup.task.params, one["ask"], files.defaults)
         if files.defaults != before:
+            files.named = named
             self._setups.clear()
             self._specs.clear()
 

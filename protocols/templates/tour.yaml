@@ -37,7 +37,7 @@ flow:
     simulate: {preferences: {rig: 1}}
   - part: story
     task: explore
-    scene: {kind: story, story: golden-bird-2}
+    scene: story
     camera: {kind: navigation, mode: assisted}
     until: {time_s: 20}
     ask:

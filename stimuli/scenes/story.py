@@ -27,7 +27,7 @@ if TYPE_CHECKING:
 
 class StoryParams(Params):
     story: InputFile = Field(
-        Path("golden-bird"),
+        Path("golden-bird-2"),
         validate_default=True,
         description="A story file, or the name of a shipped one: `golden-bird-2`, `golden-bird`, "
         "`warm-up-2` or `warm-up`.",
@@ -43,6 +43,8 @@ class StoryParams(Params):
     def _may_be_shipped(cls, story: Any, info: ValidationInfo) -> Any:
         """Resolve a shipped story's name to its file, so that it counts in the study's hash."""
         name, shipped = str(story), shipped_stories()
+        if isinstance(story, Path):  # A default, which a stored version gives as a file's name.
+            name = name.removesuffix(".yaml")
         if name in shipped:
             return shipped[name]
         if not Path(name).suffix and not files_of(info).locate(name).is_file():

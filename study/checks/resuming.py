@@ -7,7 +7,7 @@ from camstudy.core.errors import UserError, UserErrors
 from camstudy.core.params import FOR_RECORDS, Files
 from camstudy.core.progress import Warn
 from camstudy.participants.admission import as_recorded, check_resumable
-from camstudy.participants.folder import DESCRIPTION, DataFolder
+from camstudy.participants.folder import DESCRIPTION, DataFolder, has_begun
 from camstudy.participants.sessions import Session
 from camstudy.participants.versions import Version
 from camstudy.protocols.loader import from_document
@@ -29,7 +29,7 @@ def study_as_run(given: Study, data: Path, warn: Warn) -> Study:
         return given
     with given:
         snapshot = as_recorded(folder, given.snapshot)
-    begun = bool(folder.registration()) or any(kind == "real" for kind, _ in folder.places())
+    begun = has_begun(data)
     home = given.protocol.files.folder
     # A shipped study's text changes with camstudy, and not by the experimenter's choice.
     shipped = begun and is_shipped(given.protocol.path)
@@ -78,6 +78,7 @@ def study_to_resume(
     """Return the given study, or the stored version if the protocol has changed since."""
     folder = DataFolder.open(data)
     folder.check_study(given.protocol.name)
+    given = study_as_run(given, data, warn)
     session = folder.session(participant)
     if session.blank or not session.protocol:
         return given

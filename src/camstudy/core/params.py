@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Mapping
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Annotated, Any, Self, TypeVar, get_args
+from typing import Annotated, Any, Self, TypeVar, cast, get_args
 
 from pydantic import (
     AfterValidator,
@@ -59,16 +59,28 @@ class Params(BaseModel):
                 raise mistake(f"`{str(value).lower()}` is not a number", "Give a number.")
         return value
 
+    @model_validator(mode="before")
+    @classmethod
+    def _checks_kept_defaults(cls, data: Any, info: ValidationInfo) -> Any:
+        if isinstance(data, dict) and (kept := _kept(cls, info)):
+            return {k: v for k, v in kept.items() if cls.model_fields[k].validate_default} | data
+        return data
+
     @model_validator(mode="after")
     def _keeps_its_defaults(self, info: ValidationInfo) -> Self:
-        if isinstance(info.context, Files) and (kept := info.context.defaults.get(type(self))):
-            vars(self).update({k: v for k, v in kept.items() if k not in self.model_fields_set})
+        kept = _kept(type(self), info).items()
+        vars(self).update({k: v for k, v in kept if k not in self.model_fields_set})
         return self
 
 
+def _kept(cls: type[Params], info: ValidationInfo) -> Mapping[str, Any]:
+    ours = isinstance(info.context, Files) and cls.__module__.startswith("camstudy.")
+    return cast(Files, info.context).defaults.get(cls.__name__, {}) if ours else {}
+
+
 P = TypeVar("P", bound=Params)
-Defaults = dict[type[BaseModel], dict[str, Any]]
-"""Values for keys that are left out, by the class that declares them and the key's name."""
+Defaults = dict[str, dict[str, Any]]
+"""Values for keys that are left out, by the name of the class that declares them, and the key."""
 _HOMES = {
     "fov_deg": "a part's `view`, or under `display`",
     **dict.fromkeys(("vignette", "crosshair", "delay_s"), "a part's `view`"),

@@ -96,7 +96,9 @@ def test_a_misspelt_shipped_story_is_suggested():
 
 def test_a_shipped_story_is_hashed_like_any_file_and_recorded_without_its_folder():
     spec = SCENES.spec("story", files=(files := Files()))
-    assert [file.name for file in files.named] == [spec.as_data()["story"]] == ["golden-bird.yaml"]
+    assert (
+        [file.name for file in files.named] == [spec.as_data()["story"]] == ["golden-bird-2.yaml"]
+    )
 
 
 def test_a_changed_file_is_read_again(tmp_path):

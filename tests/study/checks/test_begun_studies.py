@@ -7,8 +7,10 @@ from contextlib import nullcontext
 import pytest
 
 from camstudy import open_data, open_study
+from camstudy.core.params import Files
 from camstudy.participants.folder import DataFolder
 from camstudy.protocols import shipped
+from camstudy.protocols.defaults import FROZEN_BY
 from camstudy.protocols.strings import Strings
 from camstudy.stimuli.cameras.linear import Linear
 from camstudy.study.checks import opening
@@ -119,3 +121,27 @@ def test_the_defaults_of_texts_and_cameras_are_kept(begun, edited):
         assert study.protocol.definition.text.button == "Onward"
         assert {r.camera.params.drive for _, r in study.distinct_recipes()} == {"throttle"}
     assert given.protocol.definition.text.button == Strings().button
+
+
+STORY = """\
+format: 1
+name: story
+flow:
+  - {part: p, task: explore, scene: story, camera: navigation, until: {time_s: 0.1}, repeats: 2}
+"""
+
+
+@pytest.mark.parametrize("first", ["run", "freeze"])
+def test_a_study_keeps_the_story_that_was_the_default(begun, cli, monkeypatch, first):
+    (begun / "protocol.yaml").write_text(STORY)
+    sit = "run", "protocol.yaml", "--data", "own", "--participant"
+    with monkeypatch.context() as release:
+        release.setattr("camstudy.__version__", "0.1.0")
+        release.setattr(opening, "as_frozen", lambda path: Files(defaults=FROZEN_BY["0.1.0"]))
+        assert cli(*((*sit, "p1") if first == "run" else ("freeze", "protocol.yaml"))).code == 0
+    done = cli(*sit, "p2")
+    assert (done.code, done.err) == (0, "")
+    (version,) = DataFolder.open(begun / "own").versions()
+    assert sorted(version.files) == ["_camstudy/story/shipped/golden-bird.yaml", "protocol.yaml"]
+    assert cli("replay", "own", "p2", "--verify").code == 0
+    assert open_version(version).snapshot.resolved["conditions"] == version.resolved["conditions"]
