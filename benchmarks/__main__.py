@@ -20,7 +20,6 @@ TOPICS = [
     "rig",
     "commands",
     "analysis",
-    "against_release",
     "mixed_fits",
 ]
 SLOW = ["null_studies", "mixed_null", "censoring"]
