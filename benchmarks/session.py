@@ -72,7 +72,7 @@ class Timed(SimulatedHardware):
 
     def draw(self, shown, overlay):
         for one in shown:
-            one.scene.placements(), one.camera.placements(), one.scene.caption()
+            one.frame()
         if self.since is not None:
             self.costs.append(time.perf_counter() - self.since)
         flip_s = super().draw(shown, overlay)

@@ -1,4 +1,4 @@
-# The public names. lazy_loader reads this file, and needs its imports to be relative.
+# The public names. __init__.py reads this file, and needs one relative import for each.
 # ruff: noqa: TID252
 from .analysis.contract import Analysis as Analysis
 from .analysis.contract import AnalysisParams as AnalysisParams

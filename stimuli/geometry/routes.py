@@ -1,13 +1,10 @@
 """Shortest walks around obstacles, on a grid."""
 
 import math
+from functools import cache, partial
 from itertools import pairwise
 
 import numpy as np
-from numpy.typing import NDArray
-from scipy.ndimage import distance_transform_edt
-from scipy.sparse import coo_array
-from scipy.sparse.csgraph import dijkstra
 
 from camstudy.stimuli.geometry.collision import Vec2
 from camstudy.stimuli.geometry.model import Floats
@@ -64,6 +61,9 @@ class Routes:
     """Finds shortest walks on a floor grid for a walker of one radius."""
 
     def __init__(self, grid: FloorGrid, radius_m: float) -> None:
+        from scipy.ndimage import distance_transform_edt
+        from scipy.sparse import coo_array, csgraph
+
         self._grid = grid
         self._free = ~grid.taken
         if grid.taken.any():
@@ -81,8 +81,9 @@ class Routes:
         a, b, far = np.concatenate(links, axis=1)
         a, b = a.astype(np.int32), b.astype(np.int32)
         both = self._free.ravel()[a] & self._free.ravel()[b]
-        self._graph = coo_array((far[both], (a[both], b[both])), shape=(number.size,) * 2).tocsr()
-        self._towards: dict[int, NDArray[np.int32]] = {}
+        graph = coo_array((far[both], (a[both], b[both])), shape=(number.size,) * 2).tocsr()
+        search = partial(csgraph.dijkstra, graph, directed=False, return_predecessors=True)
+        self._towards = cache(lambda last: search(indices=last)[1])
 
     def route(self, start: Vec2, goal: Vec2) -> list[Vec2] | None:
         """The corners of a shortest walk, with both its ends; None if there is no way."""
@@ -91,13 +92,9 @@ class Routes:
             return None
         if self._straight(start, goal):
             return [start, goal]
-        if last not in self._towards:
-            _, self._towards[last] = dijkstra(
-                self._graph, directed=False, indices=last, return_predecessors=True
-            )
-        nodes = [first]
+        nodes, towards = [first], self._towards(last)
         while nodes[-1] != last:
-            nodes.append(int(self._towards[last][nodes[-1]]))
+            nodes.append(int(towards[nodes[-1]]))
             if nodes[-1] < 0:
                 return None
         points = [self._grid.centre(*divmod(node, self._free.shape[1])) for node in nodes[::3]]

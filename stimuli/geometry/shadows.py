@@ -5,7 +5,6 @@ from dataclasses import replace
 from functools import cache
 
 import numpy as np
-from PIL import Image, ImageDraw, ImageFilter
 
 from camstudy.stimuli.geometry.model import SUN, Mesh, Texture
 from camstudy.stimuli.geometry.shapes import quad
@@ -32,6 +31,8 @@ def cast_shadow(
     cells: int = 8,
 ) -> Mesh:
     """The shadow that meshes throw on a level floor, from a light in the direction ``towards``."""
+    from PIL import Image, ImageDraw, ImageFilter
+
     triangles = np.concatenate([mesh.triangles for mesh in meshes])
     heights = np.maximum(triangles[..., 2:] - floor_m, 0)
     flat = triangles[..., :2] - heights * np.array(towards[:2]) / towards[2]

@@ -5,7 +5,6 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
-from scipy.spatial import ConvexHull
 
 from camstudy.stimuli.assets.figure.meshes import figure_meshes
 from camstudy.stimuli.assets.story.catalogue import FURNITURE
@@ -82,7 +81,7 @@ class StorySet:
             solid = FURNITURE[piece.kind].role not in ("decoration", "marker")
             if solid and STEP_OVER_M - size_of(piece)[2] < piece.raised_m < DUCK_UNDER_M:
                 points = np.concatenate([mesh.vertices[:, :2] for mesh in self._furniture[name]])
-                found[name] = points[ConvexHull(points).vertices]
+                found[name] = convex_outline(points)
         return found
 
     @cached_property
@@ -115,7 +114,7 @@ class StorySet:
         circle = gap_m * np.stack([np.cos(angles), np.sin(angles)], axis=1)
         for outline in self._wall_pieces:
             points = (outline[:, None] + circle).reshape(-1, 2)
-            yield points[ConvexHull(points).vertices]
+            yield convex_outline(points)
 
     @property
     def _wall_pieces(self) -> list[Floats]:
@@ -165,6 +164,13 @@ class StorySet:
                 for name, outline in outlines
             ],
         }
+
+
+def convex_outline(points: Floats) -> Floats:
+    """The corners of the points' convex hull, anticlockwise."""
+    from scipy.spatial import ConvexHull
+
+    return points.take(ConvexHull(points).vertices, axis=0)
 
 
 def moving_meshes(story: StoryFile) -> dict[str, list[Mesh]]:

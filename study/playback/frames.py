@@ -20,9 +20,10 @@ def captioned(
     renderer: OffscreenRenderer, shown: Sequence[Presentation], size: Size, font: Path | None = None
 ) -> list[Image.Image]:
     """Draw the current frame of each presentation, with its scene's caption."""
+    drawn = [renderer.packer.frame(one) for one in shown]
     return [
-        subtitled(Image.fromarray(pixels), one.scene.caption(), font)
-        for one, pixels in zip(shown, renderer.each(shown, size), strict=True)
+        subtitled(Image.fromarray(pixels), frame.caption, font)
+        for (frame, _), pixels in zip(drawn, renderer.frames(drawn, size), strict=True)
     ]
 
 

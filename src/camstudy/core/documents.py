@@ -1,18 +1,20 @@
 """YAML 1.2 files as plain data that remembers its lines."""
 
+from __future__ import annotations
+
 import math
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any
-
-from ruamel.yaml import YAML
-from ruamel.yaml.error import MarkedYAMLError, YAMLError
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from typing import TYPE_CHECKING, Any
 
 from camstudy.core.errors import UserError, raise_all
 from camstudy.core.files import decode, read_bytes, read_text
+
+if TYPE_CHECKING:
+    from ruamel.yaml.error import MarkedYAMLError
+    from ruamel.yaml.nodes import Node
 
 LIMIT_MB = 2
 LIMIT_VALUES = 200_000
@@ -63,6 +65,9 @@ def plain_value(text: str) -> Any:
 
 def read_yaml(path: Path, up_to: str | None = None) -> Document:
     """Read a YAML file, or only what stands before one top-level key. Nothing is evaluated."""
+    from ruamel.yaml import YAML, YAMLError
+    from ruamel.yaml.error import MarkedYAMLError
+
     notes: list[str] = []
     text = read_text(path, LIMIT_MB, notes)
     if up_to:
@@ -151,13 +156,13 @@ class _YamlReader:
         if self.count > LIMIT_VALUES or len(where) > LIMIT_DEPTH:
             raise _over_limit(self.path)
         self.lines.setdefault(where, node.start_mark.line + 1)
-        if isinstance(node, SequenceNode):
+        if node.id == "sequence":
             return [self.value(item, (*where, i)) for i, item in enumerate(node.value)]
-        if isinstance(node, MappingNode):
+        if node.id == "mapping":
             return self.mapping(node, where, 0)
         return node.value if getattr(node, "style", None) else plain_value(node.value)
 
-    def mapping(self, node: MappingNode, where: Where, depth: int) -> dict[str, Any]:
+    def mapping(self, node: Node, where: Where, depth: int) -> dict[str, Any]:
         own: dict[str, Any] = {}
         merged: list[Node] = []
         seen: dict[str, int] = {}
@@ -169,8 +174,7 @@ class _YamlReader:
                 message = f"`{key}` is given twice, first on line {seen[key]}"
                 self.complain(line, message, "Remove or rename one of them.")
             elif key == "<<":
-                is_list = isinstance(value_node, SequenceNode)
-                merged += value_node.value if is_list else [value_node]
+                merged += value_node.value if value_node.id == "sequence" else [value_node]
             else:
                 seen[key] = line
                 self.lines.setdefault((*where, key), line)
@@ -179,7 +183,7 @@ class _YamlReader:
             self.count += 1
             if depth > LIMIT_DEPTH or self.count > LIMIT_VALUES:
                 raise _over_limit(self.path)
-            if isinstance(source, MappingNode):
+            if source.id == "mapping":
                 own = self.mapping(source, where, depth + 1) | own
             else:
                 self.complain(node.start_mark.line + 1, "`<<` takes a mapping", "Give it *name.")
