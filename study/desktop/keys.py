@@ -68,3 +68,9 @@ def key_name(symbol: int, position: int | None = None) -> str:
     if symbol in _SYMBOLS or symbol < 0x100 or position is None:
         return _SYMBOLS.get(symbol, "other")
     return _LETTER_AT.get(position, "other")
+
+
+def is_text(typed: str) -> bool:
+    """Whether what a key has typed belongs in a text box."""
+    # Windows sends a character beyond U+FFFF in two halves, which no file could hold.
+    return typed.isprintable() or typed in "\u200c\u200d\xa0\u3000"

@@ -52,8 +52,13 @@ class Axis(Params):
         share = moved / (self.most - self.rest)
         if share < 0:
             share = -moved / (self.least - self.rest)
-        beyond = (min(abs(share), 1.0) - dead_zone) / (1 - dead_zone)
-        return math.copysign(beyond, share) if beyond > 0 else 0.0
+        return past_dead_zone(share, dead_zone)
+
+
+def past_dead_zone(share: float, dead_zone: float) -> float:
+    """Rescale a deflection so that it grows from 0 at the dead zone's edge to at most 1."""
+    beyond = (min(abs(share), 1.0) - dead_zone) / (1 - dead_zone)
+    return math.copysign(beyond, share) if beyond > 0 else 0.0
 
 
 class Switch(Params):

@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 from camstudy.stimuli.input_mapping import EventKind, InputEvent
 from camstudy.study.desktop.key_queue import KeyQueue
-from camstudy.study.desktop.keys import MAC_POSITIONS, MOVES_AT, WINDOWS_SYMBOLS, key_name
+from camstudy.study.desktop.keys import MAC_POSITIONS, MOVES_AT, WINDOWS_SYMBOLS, is_text, key_name
 from camstudy.study.desktop.mouse import Mouse
 from camstudy.study.desktop.pacing import ORIGIN_S, now
-from camstudy.study.desktop.ui.marks import ClickTarget
+from camstudy.study.desktop.ui.marks import ClickTarget, dragged_to
 
 BACKSPACE = 0xFF08
 _COMMAND = 1 << 6
@@ -118,12 +118,10 @@ class WindowEvents:
 
     def _dragged(self, x: float, y: float, right: float, up: float, *_: object) -> None:
         self._pointer_moved(x, y, right, up)
-        if self._grip and (places := [target for target in self.targets if target.slides]):
-            x_px = x * self._size_px[0] / self._window.get_size()[0]
-            under = next((one for one in reversed(places) if one.x_px <= x_px), places[0])
-            if under.name != self._grip.name:
-                self._grip = under
-                self._add("click", under.name, "drag")
+        x_px = x * self._size_px[0] / self._window.get_size()[0]
+        if self._grip and (under := dragged_to(self.targets, x_px, self._grip)):
+            self._grip = under
+            self._add("click", under.name, "drag")
 
     def _when(self) -> Stamp:
         return self._stamp or arrival(self._looked_s, now())
@@ -153,8 +151,7 @@ class WindowEvents:
         return self.focused and not (self._stale and self.held)
 
     def _text(self, text: str) -> None:
-        # Windows sends a character beyond U+FFFF in two halves, which no file could hold.
-        if self._typing() and (text.isprintable() or text in "\u200c\u200d\xa0\u3000"):
+        if self._typing() and is_text(text):
             self._add("text", text)
 
     def _motion(self, motion: int) -> None:

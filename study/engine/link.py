@@ -3,6 +3,7 @@
 import hmac
 import ipaddress
 import json
+import math
 import select
 import socket
 import time
@@ -14,27 +15,55 @@ from pydantic import ValidationError
 
 from camstudy.core.errors import UserError
 from camstudy.core.progress import Warn
-from camstudy.study.engine.messages import DECLARED_KINDS, INCOMING, VERSION, EngineHello
-from camstudy.study.remote.messages import Message, Prompt, Refused, malformed
+from camstudy.study.engine.messages import INCOMING, VERSION, EngineHello
+from camstudy.study.remote.messages import Message, Prompt, Refused, Strict, malformed
 from camstudy.study.session.stage import Voided
 
 SECRET_VARIABLE = "CAMSTUDY_ENGINE_SECRET"
-LIMIT_LINE = 1 << 20
+LOST = "engine_lost"
+LIMIT_LINE, LIMIT_HELLO = 1 << 20, 1 << 14
+LIMIT_CALLERS = LIMIT_WARNINGS = 16
+LIMIT_RECONNECTIONS = 20
 HELLO_S = 5.0
 LOADING_S = 120.0
-"""How long an engine may take to show a presentation's first frame."""
+"""How long an engine may take to show a picture, or a presentation's first frame."""
 SILENCE_S = 10.0
 """After that, a silence of this length voids the trial."""
 _POLL_S = 0.25
 """On Windows, Ctrl-C is seen only between waits."""
 
 
-class _Lost(Exception):
-    """The connection is gone, or no longer trusted."""
+class _Peer:
+    """One connection, and what has been read from it."""
+
+    def __init__(self, connection: socket.socket) -> None:
+        connection.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+        connection.setblocking(False)
+        self.socket, self.fileno = connection, connection.fileno
+        self.since_s, self._buffer = time.monotonic(), b""
+
+    def read(self) -> bool:
+        """Take what has arrived, and return whether the connection is still open."""
+        with suppress(OSError):
+            self._buffer += (data := self.socket.recv(1 << 16))
+            return bool(data)
+        return False
+
+    def line(self, limit: int) -> bytes | None:
+        line, whole, rest = self._buffer.partition(b"\n")
+        if len(line) > limit:
+            raise Refused("too_large", f"this line may have up to {limit} bytes")
+        if whole:
+            self._buffer = rest
+        return line if whole else None
+
+    def send(self, message: Mapping[str, Any]) -> None:
+        with suppress(OSError):  # The next read notices.
+            self.socket.sendall(json.dumps(message).encode() + b"\n")
 
 
 class EngineLink:
-    """Listens for an engine, and waits for another whenever it goes away."""
+    """Listens for an engine. Losing it raises ``Voided``; only a valid `hello` displaces it."""
 
     def __init__(self, host: str, port: int, secret: str, warn: Warn) -> None:
         address = ipaddress.ip_address(socket.gethostbyname(host))
@@ -44,74 +73,152 @@ class EngineLink:
                 remedy=f"Put 16 or more characters in {SECRET_VARIABLE}, and give the engine them.",
             )
         self._listener = socket.create_server((str(address), port))
+        self._listener.setblocking(False)
         self.port: int = self._listener.getsockname()[1]
         self._secret, self._warn = secret, warn
-        self._socket: socket.socket | None = None
-        self._buffer = b""
+        self._engine: _Peer | None = None
+        self._callers: list[_Peer] = []
+        """The connections that have not said `hello` yet, the oldest first."""
+        self._admitted: list[tuple[_Peer, EngineHello]] = []
+        self._hellos = 0
+        self._warned: set[str] = set()
+        self.prompt_id = ""
         self.welcome: Mapping[str, Any] = {}
-        self.needs: set[str] = set()
-        """The kinds of question that an engine must say that it shows."""
-        self._shows: list[str] = []
+        self.admit: Callable[[EngineHello], None] = lambda hello: None
+        """Raises ``Refused`` if this client cannot run the study."""
         self.on_hello: Callable[[EngineHello], None] = lambda hello: None
-        self.on_frame: Callable[[Message], bool] = lambda message: False
-        """Takes a message that belongs to a running presentation, and says whether it did."""
+        self.on_message: Callable[[Strict], bool] = lambda message: False
+        """Takes a message that is no reply to a prompt, and says whether it did."""
+
+    @property
+    def connected(self) -> bool:
+        """Whether an engine is there, as far as is known."""
+        return self._engine is not None
 
     def close(self) -> None:
         """Stop listening, and hang up."""
-        self._hang_up()
+        for peer in filter(None, (self._engine, *self._callers, *dict(self._admitted))):
+            peer.socket.close()
         self._listener.close()
 
-    def connect(self) -> None:
-        """Wait until an engine has said a valid hello."""
-        while self._socket is None:
-            if not select.select([self._listener], [], [], _POLL_S)[0]:
-                continue
-            self._socket = self._listener.accept()[0]
-            self._socket.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
-            self._socket.settimeout(SILENCE_S)
-            try:
-                hello = self._hello()
-            except Refused as refusal:
-                self.refuse(refusal)
-                self._hang_up()
-            except _Lost:
-                self._hang_up()
-            else:
-                self._shows = hello.shows
-                self.on_hello(hello)
-                self.send({"type": "welcome", "version": VERSION, **self.welcome})
-
-    def exchange(self, prompt: Prompt, check: Callable[[Message], None]) -> Message:
-        """Send a prompt and return its reply. Losing the engine during a trial voids the trial."""
-        # A plug-in's task may ask what no protocol shows in advance.
-        self.needs |= DECLARED_KINDS & {prompt.get("kind")}
-        if self._socket and (refusal := self._lacking(self._shows)):
-            self.refuse(refusal)
-            self._hang_up()
-        while True:
-            self.connect()
-            self.send(prompt)
-            try:
-                return self._reply_to(prompt, check)
-            except _Lost as why:
-                self._hang_up()
-                self._warn(f"the engine {why}; waiting for it to connect again")
-                if prompt["trial"]:
-                    raise Voided("engine_lost") from None
+    def connect(self, wait_s: float = math.inf) -> bool:
+        """Wait for an engine's valid `hello`, and return whether one is connected."""
+        until_s = time.monotonic() + wait_s
+        while not (self._engine or self._admitted):
+            if not self._listen(until_s):
+                return False
+        if not self._engine:
+            if self._hellos > LIMIT_RECONNECTIONS:
+                raise UserError(
+                    f"the engine connected again more than {LIMIT_RECONNECTIONS} times",
+                    remedy="Close any second engine, check the network, and go on with --resume.",
+                )
+            self._hellos += 1
+            self._engine, hello = self._admitted.pop()
+            self._engine.socket.settimeout(SILENCE_S)
+            self.on_hello(hello)
+            self.send({"type": "welcome", "version": VERSION, **self.welcome})
+        return True
 
     def send(self, message: Mapping[str, Any]) -> None:
-        """Send a line. If that fails, the next read notices."""
-        if self._socket:
-            with suppress(OSError):
-                self._socket.sendall(json.dumps(message).encode() + b"\n")
+        """Send a line, if an engine is there."""
+        if self._engine:
+            self._engine.send(message)
 
-    def refuse(self, refusal: Refused) -> None:
-        """Report a fault on both sides."""
-        self.send({"type": "error", "error": refusal.code, "text": str(refusal)})
+    def receive(self, wait_s: float) -> Strict | None:
+        """Return the engine's next message, or None if none comes in time."""
+        assert self._engine
+        until_s = time.monotonic() + wait_s
+        while not self._admitted:
+            try:
+                if (line := self._engine.line(LIMIT_LINE)) is not None:
+                    return _parsed(line)
+                if not self._listen(until_s):
+                    return None
+            except Refused as refusal:
+                self._refuse(refusal)
+                if refusal.code == "too_large":
+                    raise self._lost("sent too long a line") from None
+        self.send(_error(Refused("replaced", "another engine has taken this one's place")))
+        raise self._lost("was replaced by another")
+
+    def exchange(self, prompt: Prompt, check: Callable[[Message], None]) -> Message:
+        """Send a prompt and return its reply. Between trials, a new engine is sent it again."""
+        while True:
+            self.connect()
+            try:
+                return self.ask(prompt, check)
+            except Voided:
+                if prompt["trial"]:
+                    raise
+
+    def ask(self, prompt: Prompt, check: Callable[[Message], None]) -> Message:
+        """Send a prompt, and return the first message that ``on_message`` and ``check`` pass."""
+        self.prompt_id = prompt["id"]
+        self.send(prompt)
+        patience_s = LOADING_S if prompt["type"] in ("play", "picture") else math.inf
+        while message := self.receive(patience_s):
+            try:
+                if self.on_message(message):
+                    if isinstance(message, Message) and prompt["type"] == "play":
+                        patience_s = SILENCE_S
+                elif isinstance(message, Message):
+                    if message.id != prompt["id"]:
+                        raise Refused("stale", f"`{message.type}` is not for the open prompt")
+                    check(message)
+                    return message
+            except Refused as refusal:
+                self._refuse(refusal)
+        raise self._lost(f"was silent for {patience_s:g} s")
+
+    def _refuse(self, refusal: Refused) -> None:
+        self.send(_error(refusal))
         self._warn(f"the engine's message was refused: {refusal}")
 
-    def _hello(self) -> EngineHello:
-        line = self._line(HELLO_S, yields=False)
+    def _lost(self, why: str) -> Voided:
+        assert self._engine
+        self._engine.socket.close()
+        self._engine = None
+        self._warn(f"the engine {why}; waiting for it to connect again")
+        return Voided(LOST)
+
+    def _listen(self, until_s: float) -> bool:
+        """Serve one connection, the engine before any other. Return whether to go on waiting."""
+        now_s, callers = time.monotonic(), self._callers
+        while callers and (len(callers) > LIMIT_CALLERS or now_s - callers[0].since_s > HELLO_S):
+            callers.pop(0).socket.close()
+        watched = [*filter(None, [self._engine]), *callers, self._listener]
+        ready = select.select(watched, [], [], min(max(until_s - now_s, 0), _POLL_S))[0]
+        first = next((one for one in watched if one in ready), None)
+        if first is self._listener:
+            with suppress(OSError):
+                callers.append(_Peer(self._listener.accept()[0]))
+        elif isinstance(first, _Peer) and first is not self._engine:
+            self._hear(first)
+        elif isinstance(first, _Peer):
+            if not first.read():
+                raise self._lost("closed the connection")
+            return True
+        return time.monotonic() < until_s
+
+    def _hear(self, caller: _Peer) -> None:
+        """Read from a connection that has yet to say `hello`, without waiting for it."""
+        try:
+            if not caller.read():
+                caller.socket.close()
+            elif (line := caller.line(LIMIT_HELLO)) is None:
+                return
+            else:
+                self._admitted.append((caller, self._hello(line)))
+        except Refused as refusal:
+            caller.send(_error(refusal))
+            caller.socket.close()
+            if str(refusal) not in self._warned and len(self._warned) < LIMIT_WARNINGS:
+                self._warned.add(str(refusal))
+                self._warn(f"a connection was refused: {refusal}")
+        self._callers.remove(caller)
+
+    def _hello(self, line: bytes) -> EngineHello:
         with suppress(ValueError, AttributeError, RecursionError):
             if (theirs := json.loads(line).get("version")) != VERSION:
                 raise Refused("version", f"its `version` is {theirs!r:.20}, and ours is {VERSION}")
@@ -119,67 +226,15 @@ class EngineLink:
             raise Refused("malformed", "the first message must be `hello`")
         if self._secret and not hmac.compare_digest(hello.secret.encode(), self._secret.encode()):
             raise Refused("secret", f"its `secret` is not the one in {SECRET_VARIABLE}")
-        if refusal := self._lacking(hello.shows):
-            raise refusal
+        self.admit(hello)
         return hello
 
-    def _lacking(self, shows: list[str]) -> Refused | None:
-        if not (lacking := self.needs - set(shows)):
-            return None
-        return Refused(
-            "version",
-            f"the study asks a question of the kind `{min(lacking)}`, which is not in the `shows` "
-            "of this client's `hello`. Take the client from a new `camstudy new --engine`",
-        )
 
-    def _reply_to(self, prompt: Prompt, check: Callable[[Message], None]) -> Message:
-        playing = prompt["type"] == "play"
-        patience_s = LOADING_S if playing else float("inf")
-        while True:
-            line = self._line(patience_s, yields=not playing or patience_s > SILENCE_S)
-            try:
-                if not isinstance(message := _parsed(line), Message):
-                    continue
-                if message.id != prompt["id"]:
-                    raise Refused("stale", f"`{message.type}` is not for the open prompt")
-                if not self.on_frame(message):
-                    check(message)
-                    return message
-                patience_s = SILENCE_S
-            except Refused as refusal:
-                self.refuse(refusal)
-
-    def _line(self, patience_s: float, yields: bool) -> bytes:
-        """Read a line. If it ``yields``, a new connection takes the place of a quiet one."""
-        assert self._socket
-        until_s = time.monotonic() + patience_s
-        watched = [self._socket, self._listener] if yields else [self._socket]
-        while b"\n" not in self._buffer:
-            if len(self._buffer) > LIMIT_LINE:
-                self.refuse(Refused("too_large", f"a line may have up to {LIMIT_LINE} bytes"))
-                raise _Lost("sent too long a line")
-            if time.monotonic() > until_s:
-                raise _Lost(f"was silent for {patience_s:g} s")
-            if self._socket in (ready := select.select(watched, [], [], _POLL_S)[0]):
-                self._buffer += self._read()
-            elif ready:
-                raise _Lost("made a new connection")
-        line, _, self._buffer = self._buffer.partition(b"\n")
-        return line
-
-    def _read(self) -> bytes:
-        with suppress(OSError):
-            if self._socket and (data := self._socket.recv(1 << 16)):
-                return data
-        raise _Lost("closed the connection")
-
-    def _hang_up(self) -> None:
-        if self._socket:
-            self._socket.close()
-        self._socket, self._buffer = None, b""
+def _error(refusal: Refused) -> dict[str, str]:
+    return {"type": "error", "error": refusal.code, "text": str(refusal)}
 
 
-def _parsed(line: bytes) -> object:
+def _parsed(line: bytes) -> Strict:
     try:
         return INCOMING.validate_json(line)
     except ValidationError as error:

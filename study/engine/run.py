@@ -5,18 +5,60 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
+from camstudy.core.errors import UserErrors, raise_all
 from camstudy.core.progress import Warn
-from camstudy.participants.recorder import open_session
-from camstudy.protocols.items import ticks_several
+from camstudy.participants.recorder import Recorder, open_session
+from camstudy.study.abilities import engine_abilities
 from camstudy.study.desktop.lsl import open_markers
-from camstudy.study.engine.axes import EngineAxes
+from camstudy.study.desktop.ui.fonts import Fonts
+from camstudy.study.desktop.ui.typeset import Typesetter
 from camstudy.study.engine.link import SECRET_VARIABLE, EngineLink
 from camstudy.study.engine.messages import EngineHello
-from camstudy.study.engine.stage import EngineStage
-from camstudy.study.remote.messages import SEVERAL
+from camstudy.study.engine.screen import EngineScreen, PictureScreen
+from camstudy.study.engine.stage import EngineStage, OwnScreensStage, PictureStage
+from camstudy.study.needs import needs_of, refusals
+from camstudy.study.remote.messages import Refused
 from camstudy.study.session.loop import record_sitting, run_session
+from camstudy.study.session.markers import Markers
 from camstudy.study.session.notes import passing_on_notes
-from camstudy.study.study import Study
+from camstudy.study.study import Study, shown_texts
+
+
+class _Reception:
+    """Admits the clients that can show a study. The first one decides the stage."""
+
+    stage: EngineStage | None = None
+    markers: Markers | None = None
+
+    def __init__(
+        self, study: Study, folder: Path, link: EngineLink, recorder: Recorder, pilot: bool
+    ) -> None:
+        self._study, self._link, self._recorder, self._pilot = study, link, recorder, pilot
+        self._needs = needs_of(study, folder)
+        link.admit, link.on_hello = self._admit, self._greet
+
+    def _admit(self, hello: EngineHello) -> None:
+        if self.stage and isinstance(self.stage, PictureStage) != ("pictures" in hello.shows):
+            raise Refused("version", "one `run` cannot mix clients with and without `pictures`")
+        if errors := refusals(self._needs, engine_abilities(hello.shows)):
+            raise Refused("version", str(UserErrors(errors)))
+
+    def _greet(self, hello: EngineHello) -> None:
+        self.stage = self.stage or self._stage_for(hello)
+        self.stage.markers = self.markers
+        self.stage.greet(hello)
+        display = hello.model_dump(exclude={"type", "secret"})
+        display |= self.markers.described if self.markers else {}
+        record_sitting(self._recorder, {"stage": "engine", "clock": "engine", **display})
+
+    def _stage_for(self, hello: EngineHello) -> EngineStage:
+        study, link, definition = self._study, self._link, self._study.protocol.definition
+        if "pictures" not in hello.shows:
+            return OwnScreensStage(link, EngineScreen(study.lens), definition, self._pilot)
+        fonts = Fonts(definition.display.font)
+        raise_all(fonts.problems(shown_texts(study)))
+        screen = PictureScreen(link, study.lens, Typesetter(fonts), definition.input)
+        return PictureStage(link, screen, definition, self._pilot)
 
 
 def run_in_engine(
@@ -43,16 +85,7 @@ def run_in_engine(
         closing(EngineLink(*address, os.environ.get(SECRET_VARIABLE, ""), warn)) as link,
         open_session(folder, study.snapshot, participant, kind, **options) as recorder,  # type: ignore[arg-type]
     ):
-        stage = EngineStage(link, study, pilot)
-
-        def on_hello(hello: EngineHello) -> None:
-            stage.axes, stage.refresh_hz = EngineAxes(hello.axes), hello.refresh_hz
-            display = hello.model_dump(exclude={"type", "secret"})
-            display |= stage.markers.described if stage.markers else {}
-            record_sitting(recorder, {"stage": "engine", "clock": "engine", **display})
-
-        link.on_hello = on_hello
-        link.needs = {SEVERAL} if _asks_several(study) else set()
+        reception = _Reception(study, folder, link, recorder, pilot)
         link.welcome = {
             "title": definition.title,
             "strings": definition.text.model_dump(),
@@ -62,20 +95,14 @@ def run_in_engine(
         try:
             with (
                 passing_on_notes(study, recorder, warn),
-                open_markers(study, participant, not no_recorder, warn) as stage.markers,
+                open_markers(study, participant, not no_recorder, warn) as reception.markers,
             ):
                 waiting(link.port)
                 link.connect()
-                outcome = run_session(study, recorder, stage)
+                assert reception.stage
+                outcome = run_session(study, recorder, reception.stage)
         except KeyboardInterrupt:
             outcome = "interrupt"
-        link.send({"type": "end", "outcome": outcome, "text": stage.last_words})
+        if stage := reception.stage:
+            link.send({"type": "end", "outcome": outcome, **stage.last_words()})
         return outcome
-
-
-def _asks_several(study: Study) -> bool:
-    """Whether a questionnaire or a task's ``items`` has a choice with ``several``."""
-    items = [item for one in study.protocol.questionnaires.values() for item in one.items]
-    for trial in study.conditions():
-        items += getattr(study.task(trial).params, "items", ())
-    return any(map(ticks_several, items))

@@ -21,7 +21,7 @@ from camstudy.study.desktop.dialogs.numbers import (
 from camstudy.study.stage import Answer
 
 _STEPS = {"down": -1, "up": 1, "left": -10, "right": 10}
-_KEYBOARDS = "window", "psychtoolbox"
+_KEYBOARDS = "window", "psychtoolbox", "engine"
 """The sources of a keyboard's events. Its left and right arrows are meant for a caret."""
 
 

@@ -1,5 +1,6 @@
 """The parts of a laid-out screen: one-colour shapes at whole-pixel positions."""
 
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from camstudy.core.text.typesetter import Line
@@ -53,6 +54,15 @@ class ClickTarget(NamedTuple):
     def holds(self, x_px: float, y_px: float) -> bool:
         """Whether a point lies inside the rectangle."""
         return 0 <= x_px - self.x_px < self.width_px and 0 <= y_px - self.y_px < self.height_px
+
+
+def dragged_to(
+    targets: Sequence[ClickTarget], x_px: float, grip: ClickTarget
+) -> ClickTarget | None:
+    """Return the place on a slider that a drag has reached, unless it is the one that is held."""
+    places = [target for target in targets if target.slides] or [grip]
+    under = next((one for one in reversed(places) if one.x_px <= x_px), places[0])
+    return None if under.name == grip.name else under
 
 
 class MarkGroup(NamedTuple):

@@ -1,14 +1,12 @@
-"""Sessions in a scripted engine, in the compiled C# client, and in real Godot."""
+"""Sessions in a scripted engine that has its own screens, and in real Godot."""
 
 import io
-import json
 import math
 import os
 import shutil
 import subprocess
 import time
 from contextlib import closing
-from pathlib import Path
 
 import numpy as np
 import pandas as pd
@@ -132,26 +130,10 @@ def test_an_engine_that_cannot_show_several_is_turned_away_at_once(tmp_path, flo
     path = write_protocol(tmp_path, flow if "part" in flow else flow.lstrip() + OUR_RIG)
     with closing(EngineRun(path, tmp_path / "data")) as run:
         with closing(ScriptedEngine(run.port)) as old:
-            assert old.welcome["error"] == "version" and "`several`" in old.welcome["text"]
+            assert old.welcome["error"] == "version" and "several" in old.welcome["text"]
         assert run.events("sitting") == []
         with closing(ScriptedEngine(run.port, shows=["several"])) as engine:
             assert engine.welcome["type"] == "welcome"
-
-
-def test_several_is_never_sent_to_such_an_engine_though_nothing_foretold_it():
-    hello = b'{"type": "hello", "version": 1, "engine": "", "axes": "unity"%s}\n'
-    answer = b'{"type": "answer", "id": "q", "value": %s, "confirm_s": 1}\n'
-    with closing(link.EngineLink("127.0.0.1", 0, "", print)) as ours:
-        address = "127.0.0.1", ours.port
-        with link.socket.create_connection(address) as old:
-            old.sendall(hello % b"")
-            ours.connect()
-            with link.socket.create_connection(address) as new:
-                new.sendall(hello % b', "shows": ["several"]' + answer % b"[1]")
-                asked = {"type": "question", "kind": "several", "id": "q", "trial": None}
-                assert ours.exchange(asked, print).value == [1]
-            with old.makefile() as lines:
-                assert [json.loads(line)["type"] for line in lines] == ["welcome", "error"]
 
 
 def test_an_address_beyond_loopback_needs_a_secret(monkeypatch):
@@ -198,27 +180,6 @@ def test_all_but_sitting_works_with_no_engine(tmp_path, cli):
 def test_what_an_engine_cannot_do_is_refused_by_name(tmp_path, cli, part, named):
     done = cli("check", write_protocol(tmp_path, f"- {{part: p, scene: external, {part}}}"))
     assert done.code == 1 and f"cannot run in a game engine, since it has {named}" in done.err
-
-
-def test_a_session_is_sat_from_the_compiled_csharp_client(tmp_path, cli):
-    if not (shutil.which("mcs") and shutil.which("mono")):
-        pytest.skip("needs Linux, with Mono")
-    path, data = new_study(cli, tmp_path / "study", "unity", 1), tmp_path / "data"
-    typed = '  - {questionnaire: q, items: [{id: t, type: text, prompt: "é \\"😀\\" \\\\ {,}"}]}\n'
-    path.write_text(
-        path.read_text("utf-8").replace("analysis:", f"{typed}{TICKING}analysis:"), "utf-8"
-    )
-    sources = [path.parent / "Assets/Camstudy" / name for name in ("Client.cs", "Json.cs")]
-    program = tmp_path / "sitter.exe"
-    sitter = Path(__file__).with_name("Sitter.cs")
-    subprocess.run(["mcs", "-warnaserror", f"-out:{program}", sitter, *sources], check=True)
-    with closing(EngineRun(path, data)) as run:
-        said = subprocess.check_output(["mono", program, str(run.port)], text=True, timeout=120)
-        assert (said.split(), run.finish()[0]) == (["ahead"] * 4, 0)
-    trials = camstudy.open_data(data).trials
-    assert list(trials.natural) == [4] * 4 and list(trials.time_s) == list(trials.fog)
-    assert run.events("answer")[0]["value"] == 'é "😀" \\ {,}'
-    assert run.events("answer")[1]["value"] == ["PC", "Headset"]
 
 
 def test_a_counterbalanced_study_in_godot_survives_a_kill_and_follows_the_trace(tmp_path, cli):
