@@ -305,6 +305,14 @@ class DataFolder:
             lock.release()
 
 
+def has_begun(path: Path) -> bool:
+    """Whether there is a data folder at this path, with a real session or a freeze."""
+    if not (path / DESCRIPTION).is_file():
+        return False
+    folder = DataFolder.open(path)
+    return bool(folder.registration()) or any(kind == "real" for kind, _ in folder.places())
+
+
 def check_unused(session: Session) -> None:
     """Refuse to give away the ID of a folder that holds more than the start of a session."""
     if not session.blank or session.decisions or session.has_strays:

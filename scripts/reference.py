@@ -26,6 +26,14 @@ from camstudy.stimuli.scene import SCENES
 from camstudy.stimuli.sound_and_rumble import RumbleParams, SoundParams
 from camstudy.stimuli.stimulus import Stimulus
 from camstudy.stimuli.view import ViewParams
+from camstudy.study.abilities import (
+    ANY_ENGINE,
+    CLIENT_WORDS,
+    CLIPS,
+    WINDOW,
+    described,
+    engine_abilities,
+)
 from camstudy.study.task import TASKS
 
 PAGE = Path(__file__).resolve().parent.parent / "docs" / "reference.md"
@@ -37,7 +45,7 @@ Each default is valid YAML, so you can paste it and change it. To learn how the 
 [Writing a protocol](protocols.md). `scripts/reference.py` writes this page from the code.
 
 [Protocol](#protocol) · [Tasks](#tasks) · [Cameras](#cameras) · [Scenes](#scenes) ·
-[Analyses](#analyses) · [Commands](#commands) · [Key bindings](#key-bindings) ·
+[Analyses](#analyses) · [Stages](#stages) · [Commands](#commands) · [Key bindings](#key-bindings) ·
 [Python interface](#python-interface)
 """
 KEY_BINDINGS = """\
@@ -78,6 +86,11 @@ At any time:
 | End, or Command-period on a Mac | Ends the session: at once during motion, else after asking |
 | The key in `safety.stop_key` | Takes the place of End |
 | P, R, V | In a pilot only: pause, restart the trial, show the control vectors |
+"""
+STAGES = """\
+This is what each stage can show and record, and [anything else is refused](stages.md). Under Engine, a
+word is what the client must declare in its `hello`. There, a `view` needs the part to have a `camera`,
+unless a row says `own_camera`, and a delay needs one that the participant drives.
 """
 COLUMN = "The type of a parameter that names a column. `check` makes sure that it exists.\n"
 _WORDS = {str: "text", int: "whole number", float: "number", bool: "true/false", Path: "file"}
@@ -280,6 +293,19 @@ def _commands() -> Iterator[str]:
             yield ""
 
 
+def _stages() -> Iterator[str]:
+    yield STAGES
+    plain, headset = engine_abilities([]).names, engine_abilities(["headset"]).names
+    everywhere = WINDOW.names & CLIPS.names & headset
+    yield "| Need | Window | Browser | Engine |\n|---|---|---|---|"
+    for name in sorted((WINDOW.names | CLIPS.names | ANY_ENGINE.names) - everywhere):
+        words = " or ".join(f"`{word}`" for word, gained in CLIENT_WORDS.items() if name in gained)
+        engine = "yes" if name in headset else "not in a `headset`" if name in plain else words
+        ours = ("yes" if name in stage.names else "no" for stage in (WINDOW, CLIPS))
+        yield _row(described(name), *ours, engine or "no")
+    yield f"\nEvery stage has {', '.join(f'`{name}`' for name in sorted(everywhere))}.\n"
+
+
 def lines() -> Iterator[str]:
     """The page."""
     writer = Writer()
@@ -306,6 +332,8 @@ def lines() -> Iterator[str]:
                 yield from (_row(f"`{key}`", meaning) for key, meaning in measures.items())
                 yield ""
         yield from writer.nested()
+    yield "## Stages\n"
+    yield from _stages()
     yield "## Commands\n"
     yield from _commands()
     yield KEY_BINDINGS

@@ -4,7 +4,6 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from typing import Any, Literal, NamedTuple
 
-from camstudy.core.errors import UserError
 from camstudy.protocols.items import AnyItem
 from camstudy.protocols.strings import Strings
 from camstudy.stimuli.presentation import Presentation
@@ -129,10 +128,7 @@ class Stage(ABC):
 
         With an ``aim``, the stage tells the participant which controls to use.
         """
-        raise UserError(
-            "the tasks `adjust` and `reproduce` need camstudy's own window",
-            remedy="Run this study with `camstudy run`.",
-        )
+        raise NotImplementedError  # A stage that does not declare `task.perform` is never asked.
 
     def loops(self) -> int:
         """How many more whole showings ``loop`` has given in this trial, after the first."""
@@ -157,4 +153,8 @@ class Stage(ABC):
 
     @abstractmethod
     def early_presses(self) -> int:
-        """How many answer keys went down in this trial before answers were accepted."""
+        """How often a digit, Enter or the key of ``listen`` went down too early in this trial.
+
+        That is before the first question appeared, or in ``listen`` before the first event.
+        A key that ends or acts in the trial's motion does not count.
+        """

@@ -12,7 +12,6 @@ from camstudy.stimuli.scene import Scene
 from camstudy.stimuli.scenes.external import External
 from camstudy.stimuli.scenes.targets import Targets
 from camstudy.study.study import Study
-from camstudy.study.tasks.adjust import Adjust
 from camstudy.study.tasks.detect import Detect
 from camstudy.study.tasks.reproduce import Reproduce
 
@@ -22,13 +21,7 @@ def playing_faults(study: Study, trial: Trial) -> Iterator[UserError]:
     setup, crossing = study.setup(trial), study.protocol.crossings[trial.part]
     error, where, recipe = study.protocol.document.error, crossing.where, setup.recipes[0]
     knob = recipe.knob
-    if issubclass(recipe.scene.cls, External) and (
-        setup.during or isinstance(setup.task, Adjust | Reproduce)
-    ):
-        what = "`during`" if setup.during else f"the task `{setup.task.kind}`"
-        message = f"the part `{trial.part}` cannot run in a game engine, since it has {what}"
-        yield error(where, message, "Use one of camstudy's own scenes, in its own window.")
-    elif knob:
+    if knob:
         name, low, high = crossing.part.adjusted or "", knob.recipes[0], knob.recipes[-1]
         at = (*where, "factors", name)
         shown = attrgetter("scene", "camera", "view", "heard_and_felt")

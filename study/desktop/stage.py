@@ -11,9 +11,9 @@ from camstudy.participants.recorder import Recorder
 from camstudy.protocols.format import Definition
 from camstudy.protocols.items import AnyItem, Choice, Rank
 from camstudy.protocols.parts import Part
-from camstudy.stimuli.input_mapping import InputEvent
 from camstudy.stimuli.player import Player
 from camstudy.stimuli.recipe import Recipe
+from camstudy.study.abilities import WINDOW
 from camstudy.study.desktop.dialogs import Dialog, confirms
 from camstudy.study.desktop.frame_loop import PILOT_KEYS, FrameLoop
 from camstudy.study.desktop.hardware import Hardware
@@ -66,6 +66,7 @@ class Performing:
 class DesktopStage(SessionStage):
     """Shows trials on ``Hardware``, and collects the running trial's keys and frame logs."""
 
+    abilities = WINDOW
     saves_answers = True
 
     def __init__(self, hardware: Hardware, definition: Definition, pilot: bool = False) -> None:
@@ -81,7 +82,6 @@ class DesktopStage(SessionStage):
         self.fixation_s = fixation_s
         self.players: list[Player] = []
         self.accept_s: float | None = None
-        self.answer_key = ""
         self._askings = 0
         self.pages.keys.clear()
         self.pages.typing = False
@@ -258,20 +258,11 @@ class DesktopStage(SessionStage):
     def _early(self, t_s: float) -> bool:
         return self.accept_s is None or t_s < self.accept_s
 
-    def early_presses(self) -> int:
-        acting = any("action" in player.presentation.uses for player in self.players)
-        return sum(
-            self._early(event.t_s) and (event.name.isdigit() or (confirms(event) and not acting))
-            for event in self._spare_keys()
-        )
-
-    def wants_rest(self) -> bool:
-        return self.answer_key != "space" and any(e.name == "space" for e in self._spare_keys())
-
-    def _spare_keys(self) -> list[InputEvent]:
-        """The trial's key presses, without those of a key that ends a presentation."""
-        ending = {player.presentation.recipe.until_key for player in self.players}
-        return [event for event in self.pages.keys if event.name not in ending]
+    def spare_keys(self) -> list[tuple[str, bool]]:
+        shown = [player.presentation for player in self.players]
+        busy = {one.recipe.until_key for one in shown}
+        busy |= {"enter" for one in shown if "action" in one.uses}
+        return [(key.name, self._early(key.t_s)) for key in self.pages.keys if key.name not in busy]
 
     def trial_record(self, write: WriteFrames) -> dict[str, Any]:
         with suppress(Exception):  # The window may be what failed, and the record still matters.

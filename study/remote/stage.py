@@ -107,6 +107,9 @@ class RemoteStage(SessionStage):
     def rest(self, text: str, min_s: float = 0.0) -> None:
         self._page(text, self.strings.break_title, min_s)
 
+    def recover(self, reason: str) -> None:
+        """The other side blanks its own screen, and replies once the interruption is over."""
+
     def consent(self, text: str, title: str) -> bool:
         item = Choice.asking(text, {"yes": self.strings.agree, "no": self.strings.refuse})
         answer, _ = self.answer(item, self.question(item, title, False) | {"consent": True})

@@ -6,6 +6,7 @@ from typing import Any
 
 from camstudy.protocols.items import AnyItem
 from camstudy.stimuli.recipe import Recipe
+from camstudy.study.rehearsal import Call
 from camstudy.study.session.stage import SessionStage
 from camstudy.study.stage import Aim, Answer, Outcome, Presses, Stage
 
@@ -37,35 +38,36 @@ class ResumingStage(Stage):
         self.voidable = not items
         """Whether the trial is at a point where an interruption spoils it."""
 
-    def _next(self, voidable: bool) -> None:
+    def _next(self, call: Call, voidable: bool) -> None:
         """The trial goes on. What comes next acknowledges the latest answer, so that is saved."""
         if latest := self._latest:
             self._latest = None
             self._save(*latest, self._only_answers and self._stage.only_watched())
+        self._stage.require(call)
         self.voidable = voidable and not self._kept
 
     def present(
         self, recipes: Sequence[Recipe], *, then: AnyItem | None = None, **options: Any
     ) -> None:
-        self._next(True)
+        self._next(Call("present", recipes, then, options), True)
         self._stage.present(recipes, then=None if self._kept else then, **options)
 
     def perform(self, recipe: Recipe, *, aim: Aim | None = None, label: str = "") -> Outcome:
-        self._next(True)
+        self._next(Call("perform", [recipe]), True)
         self._only_answers = False
         return self._stage.perform(recipe, aim=aim, label=label)
 
     def listen(self, recipe: Recipe, **options: Any) -> Presses:
-        self._next(True)
+        self._next(Call("listen", [recipe]), True)
         self._only_answers = False
         return self._stage.listen(recipe, **options)
 
     def tell(self, text: str, title: str = "") -> None:
-        self._next(False)
+        self._next(Call("tell"), False)
         self._stage.tell(text, title)
 
     def ask(self, item: AnyItem, *, title: str = "", timed: bool = True) -> Answer:
-        self._next(timed)
+        self._next(Call("ask", item=item), timed)
         if self._kept and (kept := self._kept.popleft())["item"] == item.id:
             answer, self._loops = Answer(*(kept[key] for key in Answer._fields)), kept["loops"]
             self._stage.pass_over()

@@ -7,11 +7,15 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, NamedTuple
 
+from camstudy.core.errors import raise_all
 from camstudy.participants.observers import Situation
 from camstudy.protocols.during import During
 from camstudy.protocols.items import AnyItem
 from camstudy.protocols.parts import Part
 from camstudy.protocols.strings import Strings
+from camstudy.study.abilities import WINDOW, Abilities
+from camstudy.study.needs import UNSEEN, Need, call_needs, refusals
+from camstudy.study.rehearsal import Call
 from camstudy.study.session.markers import Markers
 from camstudy.study.session.progress import Progress
 from camstudy.study.stage import Answer, Stage
@@ -28,8 +32,16 @@ class Pauses(NamedTuple):
 
 
 class SessionStage(Stage):
-    """A stage that a whole session can run on. The defaults suit one with no screen."""
+    """A stage that a whole session can run on.
 
+    Whatever the journal records as shown is abstract, so that no stage can leave it out.
+    """
+
+    abilities: Abilities = WINDOW
+    part: Part | None = None
+    """The running trial's part."""
+    answer_key = ""
+    """The key for which the running trial listens, if any."""
     situation: Situation
     position: Progress
     """Where the session stands."""
@@ -47,10 +59,37 @@ class SessionStage(Stage):
 
     def enter(self, situation: Situation, progress: float, part: Part | None = None) -> None:
         """Start a step. ``part`` is given for a trial, and ``progress`` runs from 0 to 1."""
-        self.situation = situation
+        self.situation, self.part, self.answer_key = situation, part, ""
 
     def tell(self, text: str, title: str = "") -> None:
         return
+
+    def require(self, call: Call) -> None:
+        """Refuse a call that this stage cannot show. No rehearsal finds all of a plug-in's."""
+        if self.abilities is WINDOW:  # It takes any call, and simulates an engine's parts too.
+            return
+        subject = f"the part `{self.situation.source}`"
+        needs = (Need(name, subject, waived=name in UNSEEN) for name in call_needs(call, self.part))
+        raise_all(refusals(needs, self.abilities))
+
+    def spare_keys(self) -> list[tuple[str, bool]]:
+        """The name of each key pressed in this trial, and whether that was early.
+
+        Early is before the first question, or in ``listen`` before the first event. A key that
+        ends or acts in the trial's motion is left out.
+        """
+        return []
+
+    def early_presses(self) -> int:
+        answering = ("enter", self.answer_key)
+        return sum(
+            early and (name.isdigit() or name in answering) for name, early in self.spare_keys()
+        )
+
+    def wants_rest(self) -> bool:
+        """Whether Space, or a browser's button ``break``, asked for a break after this trial."""
+        asking = {"space", "break"} - {self.answer_key}
+        return any(name in asking for name, _ in self.spare_keys())
 
     @abstractmethod
     def trial_record(self, write: WriteFrames) -> dict[str, Any]:
@@ -75,10 +114,6 @@ class SessionStage(Stage):
     def rest(self, text: str, min_s: float = 0.0) -> None:
         """Give a break."""
         return
-
-    def wants_rest(self) -> bool:
-        """Whether a break was asked for during the trial."""
-        return False
 
     def recover(self, reason: str) -> None:
         """Blank the screen after an interruption, and wait until it is over."""

@@ -11,6 +11,7 @@ from camstudy.participants.observers import Situation
 from camstudy.protocols.items import AnyItem, ChoiceOrTie
 from camstudy.protocols.parts import Part
 from camstudy.stimuli.recipe import Recipe
+from camstudy.study.abilities import CLIPS
 from camstudy.study.remote.messages import KeyPress, Message, Prompt, Refused
 from camstudy.study.remote.stage import Link, RemoteStage, not_before
 from camstudy.study.session.stage import Stopped, Voided, WriteFrames
@@ -36,6 +37,8 @@ LIMIT_FAILURES = 5
 class WebStage(RemoteStage):
     """Asks a page to play clips, and checks what it reports against what they hold."""
 
+    abilities = CLIPS
+
     def __init__(self, link: Link, library: MediaLibrary, pilot: bool) -> None:
         super().__init__(link, library.study.protocol.definition.text, pilot)
         self.library = library
@@ -54,7 +57,7 @@ class WebStage(RemoteStage):
         self._loops = 0
         self._offset_s = 0.0
         """The time from the trial's first onset to that of the latest prompt's first clip."""
-        self._answer_key = ""
+        self._asked = False
 
     def enter(self, situation: Situation, progress: float, part: Part | None = None) -> None:
         super().enter(situation, progress, part)
@@ -129,7 +132,7 @@ class WebStage(RemoteStage):
     def listen(
         self, recipe: Recipe, *, key: str, after_s: float, signal: bool, hint: str = ""
     ) -> Presses:
-        self._playing, self._answer_key = [media := self.library.find([recipe])], key
+        self._playing, self.answer_key = [media := self.library.find([recipe])], key
         clips: list[dict[str, Any]] = [media.for_browser() | {"labels": []}]
         listen = {"key": key, "after_s": after_s}
         played = self._play({"clips": clips, "hint": hint, "listen": listen, "then": None}, after_s)
@@ -162,14 +165,15 @@ class WebStage(RemoteStage):
         self._playing, self.input = [], message.input
 
     def _note_keys(self, keys: Sequence[KeyPress]) -> None:
-        """Keep key presses, once a clip has begun. Those made while clips play are early."""
-        early = bool(self._playing)
+        """Keep key presses, once a clip has begun. Those before the first question are early."""
+        early = not self._asked
         self._keys += [
             {"t_s": key.t_s + self._offset_s, "name": key.name, "source": "browser", "early": early}
             for key in (keys if self._shown else ())
         ]
 
     def ask(self, item: AnyItem, *, title: str = "", timed: bool = True) -> Answer:
+        self._asked |= bool(self._shown)
         answer, message = self.answer(item, self.question(item, title, timed))
         self._loops += message.loops if self._looping else 0
         if isinstance(message, BrowserAnswer):
@@ -179,13 +183,11 @@ class WebStage(RemoteStage):
     def loops(self) -> int:
         return self._loops
 
-    def early_presses(self) -> int:
-        names = (key["name"] for key in self._keys if key["early"])
-        return sum(name.isdigit() or name == "enter" for name in names)
+    def spare_keys(self) -> list[tuple[str, bool]]:
+        return [(key["name"], key["early"]) for key in self._keys]
 
-    def wants_rest(self) -> bool:
-        """Whether Space was pressed, or the page's button, which is the key ``break``."""
-        return any(key["name"] in {"space", "break"} - {self._answer_key} for key in self._keys)
+    def farewell(self, text: str) -> None:
+        """The reception sends the last screen, since that has the person's way out."""
 
     def trial_record(self, write: WriteFrames) -> dict[str, Any]:
         presentations: list[dict[str, Any]] = []

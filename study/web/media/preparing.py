@@ -11,16 +11,18 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from camstudy.core.errors import UserError, raise_all
+from camstudy.core.errors import UserError
 from camstudy.core.progress import Progress, quietly
 from camstudy.protocols.media import MediaSettings
 from camstudy.protocols.schedule import Trial
 from camstudy.stimuli.presentation import Presentation
 from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scenes.video import Video
+from camstudy.study.abilities import CLIPS
+from camstudy.study.needs import check_stage
 from camstudy.study.study import Study
 from camstudy.study.web.media.library import Media, MediaLibrary, is_footage
-from camstudy.study.web.media.needs import Together, driven_parts, possible_trials, shown_in
+from camstudy.study.web.media.needs import Together, possible_trials, shown_in
 from camstudy.study.web.media.rendering import ClipOrder, Take, render_clips
 from camstudy.study.web.media.tiles import Size, tiling
 
@@ -40,11 +42,11 @@ def prepare_media(
     """Make the clips that ``folder`` lacks, and return them all. Call it on the main thread."""
     library = MediaLibrary(study, folder.absolute(), settings)
     with study:
-        raise_all(driven_parts(study, build=False))
+        check_stage(study, CLIPS, folder.parent, build=False)
         missing = {key: need for key, need in needed(library).items() if not library.load(key)}
         if not missing and library.load_columns():
             return library
-        raise_all(driven_parts(study))
+        check_stage(study, CLIPS, folder.parent)
         planner, keys = ClipPlanner(library), dict[ClipOrder, list[str]]()
         for key in progress(missing, "Planning the clips", len(missing)):
             keys.setdefault(planner.order(*missing[key]), []).append(key)
@@ -124,13 +126,13 @@ class ClipPlanner:
 
     def _fingerprint(self, shown: Presentation) -> tuple[object, str]:
         """All that is seen, heard or logged of a presentation, to compare it between seeds."""
-        scene, camera, found = shown.scene, shown.camera, hashlib.sha256()
+        found = hashlib.sha256()
         for _ in self._play(shown):
-            seen = scene.placements(), camera.placements(), scene.picture(), scene.caption()
+            seen = shown.frame()._replace(cues=())
             found.update(pickle.dumps((shown.row(), shown.marks, seen)))
         if shown.recipe.audible:
             found.update(pickle.dumps([cue[:3] for cue in shown.cues]))
-        return scene.look(), found.hexdigest()
+        return shown.scene.look(), found.hexdigest()
 
 
 @contextmanager

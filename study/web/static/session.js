@@ -153,7 +153,8 @@ export class Session {
       if (prompt.type === "page") return await this.#read(prompt);
       if (prompt.type === "question") return await this.#ask(prompt, life.signal, timed);
       await this.#getReady(prompt);
-      input.log = input.log?.filter((press) => press.name === BREAK) ?? [];
+      const asksBreak = prompt.listen?.key === "space" ? [BREAK] : [BREAK, "space"];
+      input.log = input.log?.filter((press) => asksBreak.includes(press.name)) ?? [];
       await attend(true, (signal) => player.play(signal, prompt, shown));
       this.#failures = 0;
       return { type: "played", id: prompt.id, ...this.#seen(shown) };

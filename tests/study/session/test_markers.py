@@ -145,14 +145,11 @@ def test_typed_text_is_in_the_journal_and_in_no_marker(tmp_path, sittings):
     ]
 
 
-def test_without_pylsl_only_running_is_refused_and_browsers_are_warned_of(
-    tmp_path, cli, monkeypatch
-):
+def test_without_pylsl_only_running_is_refused(tmp_path, cli, monkeypatch):
     monkeypatch.setitem(sys.modules, "pylsl", None)
     path = write_protocol(tmp_path, "- instructions: Hello", HEAD)
     ran = cli("run", path, "--participant", "p1", "--data", tmp_path / "data")
     assert ran.code == 1 and "pip install pylsl" in ran.err
-    checked = cli("check", path, "--online")
+    checked = cli("check", path)
     assert checked.code == 0
     assert "needs pylsl" in checked.out + checked.err
-    assert "not sent from browsers" in checked.out + checked.err

@@ -9,10 +9,11 @@ import pytest
 import camstudy
 from camstudy.core.errors import UserError
 from camstudy.participants.folder import DataFolder
+from camstudy.study.abilities import CLIPS
 from camstudy.study.checks.opening import open_study
+from camstudy.study.needs import check_stage
 from camstudy.study.playback.replay import recordings
 from camstudy.study.simulation.frameless import simulate_events
-from camstudy.study.web.media.needs import driven_parts
 from support import ROOT
 from support.sessions import PART, sitting, write_protocol
 from support.web import Server, Visitor
@@ -147,8 +148,8 @@ def test_mistakes_are_named(tmp_path, old, new, message):
 
 def test_a_browser_cannot_ask_during_a_clip(tmp_path):
     path = write_protocol(tmp_path, FLOW.replace(", drive: throttle", ""), HEAD)
-    (error,) = driven_parts(open_study(path))
-    assert "`during`" in error.message
+    with pytest.raises(UserError, match="online: it needs `during`"):
+        check_stage(open_study(path), CLIPS)
 
 
 def test_online_a_watched_rating_stops_the_clips_and_the_last_questions_follow(tmp_path):

@@ -11,10 +11,11 @@ from camstudy.core.errors import UserError
 from camstudy.participants.folder import DataFolder
 from camstudy.stimuli.controls import Controls
 from camstudy.stimuli.presentation import Presentation
+from camstudy.study.abilities import CLIPS
 from camstudy.study.checks.opening import open_study
+from camstudy.study.needs import check_stage
 from camstudy.study.playback.replay import recordings
 from camstudy.study.simulation.frameless import simulate_events
-from camstudy.study.web.media.needs import driven_parts
 from support.sessions import sitting, write_protocol
 
 ADJUST = """\
@@ -143,11 +144,10 @@ def test_mistakes_are_named(tmp_path, flow, message):
         open_study(write_protocol(tmp_path, flow))
 
 
-@pytest.mark.parametrize(("flow", "why"), [(ADJUST, "`adjust`"), (REPRODUCE, "drives its camera")])
+@pytest.mark.parametrize(("flow", "why"), [(ADJUST, "`adjust`"), (REPRODUCE, "control.throttle")])
 def test_a_browser_cannot_run_them(tmp_path, flow, why):
-    (error,) = driven_parts(open_study(write_protocol(tmp_path, flow)))
-    assert "`main` cannot run online" in error.message
-    assert why in error.message
+    with pytest.raises(UserError, match=f"`main` cannot run online.*{why}"):
+        check_stage(open_study(write_protocol(tmp_path, flow)), CLIPS)
 
 
 def test_the_analyses_agree_with_numpy():

@@ -231,7 +231,7 @@ def test_a_staircase_is_rendered_ahead(tmp_path, display):
     [
         (
             DRAWN.replace("{kind: wander, size: $size}", "{kind: gait, drive: throttle}"),
-            "the part `turns` cannot run online: the participant drives its camera `gait`",
+            "the part `turns` cannot run online: it needs `control.throttle`",
         ),
         (DRAWN.replace("time_s: 0.5", "time_s: 901").replace("0, 30", "30"), "over 15 minutes"),
         (
