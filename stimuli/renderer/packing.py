@@ -85,7 +85,7 @@ class Packer:
         if not (flat or packed.scene):
             key, per_page = scene.look(), self._per_page
             look = self._looks.get(key) or pack_model(scene.model(), scene.props(), per_page)
-            carried = camera and _pack_meshes((), camera.props(), per_page)
+            carried = _pack_meshes((), camera.props(), per_page) if camera else None
             self._looks[key] = look
             packed = self._packed[owner] = Packed(look, carried)
         return packed
@@ -120,7 +120,7 @@ def _pack_meshes(still: Sequence[Mesh], props: Props, per_page: int) -> PackedMe
         if texture:
             holes = not blend and (texture.pixels[..., 3:] < 128).any()
             options += ["TEXTURE", "CUTOUT"] if holes else ["TEXTURE"]
-        number = texture and textures.setdefault(texture, len(textures))
+        number = textures.setdefault(texture, len(textures)) if texture else None
         batches.append(Batch(options, number, page, blend, []))
         for name, mesh in members:
             slot = np.full(len(mesh.vertices), slots.get(name or "", 0) % per_page)

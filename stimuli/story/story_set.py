@@ -170,7 +170,8 @@ def convex_outline(points: Floats) -> Floats:
     """The corners of the points' convex hull, anticlockwise."""
     from scipy.spatial import ConvexHull
 
-    return points.take(ConvexHull(points).vertices, axis=0)
+    outline: Floats = points[ConvexHull(points).vertices]
+    return outline
 
 
 def moving_meshes(story: StoryFile) -> dict[str, list[Mesh]]:

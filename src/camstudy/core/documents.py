@@ -14,7 +14,9 @@ from camstudy.core.files import decode, read_bytes, read_text
 
 if TYPE_CHECKING:
     from ruamel.yaml.error import MarkedYAMLError
-    from ruamel.yaml.nodes import Node
+    from ruamel.yaml.nodes import MappingNode, ScalarNode, SequenceNode
+
+    Node = MappingNode | ScalarNode | SequenceNode
 
 LIMIT_MB = 2
 LIMIT_VALUES = 200_000
@@ -65,8 +67,8 @@ def plain_value(text: str) -> Any:
 
 def read_yaml(path: Path, up_to: str | None = None) -> Document:
     """Read a YAML file, or only what stands before one top-level key. Nothing is evaluated."""
-    from ruamel.yaml import YAML, YAMLError
-    from ruamel.yaml.error import MarkedYAMLError
+    from ruamel.yaml import YAML
+    from ruamel.yaml.error import MarkedYAMLError, YAMLError
 
     notes: list[str] = []
     text = read_text(path, LIMIT_MB, notes)
