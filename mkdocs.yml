@@ -65,6 +65,7 @@ nav:
           - worlds.md
           - stories.md
           - sound.md
+          - stages.md
           - online-clips.md
           - online-page.md
           - extending.md
