@@ -1,37 +1,54 @@
-// Sits a whole session through the C# client, riding camstudy's camera in Unity's axes.
+// Runs the Unity component's frames under Mono. Each line of input is one frame's keys and text, as
+// JSON. It walks ahead and looks to the right, and prints a line for each new picture that it shows.
 using System;
-using System.Collections.Generic;
+using System.Collections.Concurrent;
+using System.Linq;
+using System.Reflection;
+using System.Threading;
 using Camstudy;
+using UnityEngine;
 
 static class Sitter
 {
+    static void Call(object component, string method) =>
+        component.GetType().GetMethod(method, BindingFlags.Instance | BindingFlags.NonPublic).Invoke(component, null);
+
     static void Main(string[] arguments)
     {
-        System.Threading.Thread.CurrentThread.CurrentCulture = new System.Globalization.CultureInfo("de-DE");
-        using (var link = new Client("127.0.0.1", int.Parse(arguments[0]), "Mono", "unity", "several"))
+        Thread.CurrentThread.CurrentCulture = new System.Globalization.CultureInfo("de-DE");
+        bool headset = arguments[1] == "headset";
+        var parent = new Transform { position = new Vector3(7, 2, -3), rotation = Quaternion.Euler(0, 70, 0) };
+        var eye = new Transform { parent = parent, localPosition = new Vector3(0.3f, 1.2f, 0), localRotation = Quaternion.Euler(10, 25, 0) };
+        var study = new CamstudyStudy { port = int.Parse(arguments[0]), secret = "sesame", panel = headset ? new Renderer() : null,
+                                        view = new Camera { transform = eye, stereoEnabled = headset } };
+        MonoBehaviour.Sibling = study;
+        Call(study, "Awake");
+        Call(new CamstudyExample(), "Start");
+        var lines = new BlockingCollection<string>();
+        new Thread(() =>
         {
-            for (Json prompt; (prompt = link.Poll(60000000)).Text("type") != "end";)
-            {
-                if (prompt.Text("type") == "page") link.Next();
-                else if (prompt.Text("kind") == "text") link.Answer(prompt.Text("prompt"), 0.5, 1.5);
-                else if (prompt.Text("kind") == "several") link.Answer(new List<int> { 2, 0 }, 0.5, 1.5);
-                else if (prompt.Text("type") == "question") link.Answer(prompt.Flag("consent") ? 0 : 4, 0.5, 1.5);
-                else Play(link, prompt);
-            }
+            for (string line; (line = Console.ReadLine()) != null;) lines.Add(line);
+            lines.CompleteAdding();
+        }).Start();
+        for (byte[] shown = null; study.enabled && !lines.IsCompleted;)
+        {
+            Json input = Json.Parse(lines.TryTake(out string line, 2) ? line : "{}");
+            Hands.Down = input.Text("keys")?.Split(' ') ?? new string[0];
+            Hands.Text = input.Text("text") ?? "";
+            Hands.Held = new[] { "W", "LeftShift" };
+            Hands.Counts = new Vector2(Cursor.lockState == CursorLockMode.Locked ? 2 : 0, 0);
+#if ENABLE_INPUT_SYSTEM
+            foreach (char character in Hands.Text) UnityEngine.InputSystem.Keyboard.current.OnTextInput(character);
+#endif
+            Call(study, "LateUpdate");
+            // A headset sets the camera's pose after every script. This head sinks by 1 mm a frame.
+            if (headset && Cursor.lockState == CursorLockMode.Locked) eye.localPosition -= new Vector3(0, 0.001f, 0);
+            if (headset) eye.localRotation = Quaternion.Euler(10, 25, 0);
+            Call(study, "OnGUI");
+            foreach (var routine in MonoBehaviour.Routines) routine.MoveNext();
+            MonoBehaviour.Routines.Clear();
+            byte[] png = (headset ? study.panel.material.mainTexture : GUI.Drawn)?.Png;
+            if (png != shown) Console.WriteLine(Convert.ToBase64String(shown = png));
         }
-    }
-
-    static void Play(Client link, Json prompt)
-    {
-        int frame = 0;
-        Json pose;
-        do
-        {
-            pose = link.Step(0.02, new Json { { "forward", 0.6 } });
-            link.Frame(0.02 * frame++, pose["position"], pose["rotation"]);
-        } while (!pose.Flag("finished"));
-        // Unity's forward is +Z.
-        Console.WriteLine(((double)pose.List("position")[2] > 0.5) ? "ahead" : "astray");
-        link.Played(0.02 * frame, new Json { { "time_s", prompt.Object("settings").Number("fog") } });
     }
 }

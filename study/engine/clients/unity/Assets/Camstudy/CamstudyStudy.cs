@@ -1,49 +1,40 @@
 using System;
+using System.Collections;
 using System.Collections.Generic;
-using System.Globalization;
-using System.IO;
-using System.Net.Sockets;
-using System.Text.RegularExpressions;
 using Camstudy;
 using UnityEngine;
 
-/// <summary>Runs a camstudy protocol in your scene. Poses are relative to the camera's parent, so
-/// put that on the ground where a trial starts, facing along its +Z. Needs Unity 2020.2.</summary>
+/// <summary>Runs a camstudy protocol in your scene: it sends raw input, and shows camstudy's pictures.
+/// Put the camera's parent on the ground where a trial starts, facing along its +Z. Needs Unity 2020.2.</summary>
 public class CamstudyStudy : MonoBehaviour
 {
     public string host = "127.0.0.1";
     public int port = 5151;
+    [Tooltip("CAMSTUDY_ENGINE_SECRET overrides this.")] public string secret = "";
     public Camera view;
     [Tooltip("What a look-at camera of the protocol aims at.")] public Transform target;
-    [Tooltip("Turn this off to draw pages and questions yourself, as in a headset.")]
-    public bool drawScreens = true;
-    [Tooltip("Turn this on if your own screens draw questions of the kind `several`.")]
-    public bool showsSeveral;
+    [Tooltip("For a headset: a quad with an unlit, transparent material, to show the pictures on.")]
+    public Renderer panel;
 
-    /// <summary>A page, a question or the end. Reply through Link.</summary>
-    public event Action<Json> Prompted;
     /// <summary>Set the scene up from the protocol's settings and the trial's seed.</summary>
     public event Action<Json, int> TrialLoading;
     /// <summary>Put each of the protocol's measures into this object.</summary>
     public event Action<Json> TrialEnding;
+    /// <summary>Seconds since the presentation began.</summary>
+    public double Clock => Time.realtimeSinceStartupAsDouble - beganS;
 
-    public Client Link { get; private set; }
-    /// <summary>Seconds since the page or the presentation's first frame.</summary>
-    public double Clock { get { return Time.realtimeSinceStartupAsDouble - zeroS; } }
-
+    const int PoseWaitUs = 10000000;
     const string Waiting = "Waiting for camstudy";
-    static readonly string[] Keys = "return space 0 1 2 3 4 5 6 7 8 9 a b c d e f g h i j k l m n o p q r s t u v w x y z".Split(' ');
+    readonly Client link = new Client();
+    readonly Devices devices = new Devices();
     readonly List<string> events = new List<string>();
-    readonly List<int> picks = new List<int>();
-    readonly List<Json> presses = new List<Json>();
-    Json prompt, measures;
-    string notice = Waiting, ending, entry;
-    double zeroS, retryS, throttle;
-    double? firstS, durationS;
-    int changes;
-    Vector2 scroll;
-    Vector3 home;
-    Quaternion homeRotation;
+    Texture2D picture;
+    Transform eye;
+    Pose start, home, rest; // The parent at the start; the camera in it, as built and as a trial begins.
+    Vector2 pointer;
+    string id, ending, status = Waiting;
+    bool playing, reporting;
+    double beganS;
     float homeFov;
 
     /// <summary>Marks an event in the next frame. `detect` times from the first.</summary>
@@ -55,229 +46,171 @@ public class CamstudyStudy : MonoBehaviour
     /// <summary>Voids the trial. The reason is in small letters, such as "headset_off".</summary>
     public void Void(string reason)
     {
-        if (prompt?.Get("trial") == null) return;
-        Link.Void(reason);
-        prompt = null;
+        if (id != null) link.Send(new Json { { "type", "void" }, { "id", id }, { "reason", reason } });
     }
 
     void Awake()
     {
-        enabled = view != null && view.transform.parent != null;
-        if (!enabled) { Debug.LogError("camstudy: set `view` to a camera that has a parent."); return; }
+        if (view == null || view.transform.parent == null) { GiveUp("set `view` to a camera that has a parent."); return; }
         // Otherwise Unity stops while the experimenter's console has the focus.
         Application.runInBackground = true;
-        home = view.transform.localPosition;
-        homeRotation = view.transform.localRotation;
+        eye = view.transform;
+        start = new Pose(eye.parent.position, eye.parent.rotation);
+        home = new Pose(eye.localPosition, eye.localRotation);
         homeFov = view.fieldOfView;
     }
 
     void LateUpdate()
     {
-        try
-        {
-            if (Link == null && Time.realtimeSinceStartupAsDouble < retryS) return;
-            Link = Link ?? new Client(host, port, "Unity " + Application.unityVersion, "unity",
-                drawScreens || showsSeveral ? new[] { "several" } : new string[0]);
-            Json next = Link.Poll();
-            if (next != null) Open(next);
-            if (prompt == null) return;
-            string stopKey = Link.Welcome.Text("stop_key");
-            bool plays = prompt.Text("type") == "play", movesCaret = stopKey == "end" && prompt.List("options") == null
-                && prompt.Text("type") == "question" && prompt.Text("kind") != "likert";
-            if (Input.GetKeyDown(stopKey) && !movesCaret) { Link.Stop("stop_key"); prompt = null; }
-            else if (plays && Input.GetKeyDown("escape")) Void("escape");
-            else if (plays && Clock >= 0) Play();
-        }
-        catch (RefusedException refusal)
-        {
-            Debug.LogError(notice = "camstudy: " + refusal.Message);
-            if (Link == null) retryS = double.MaxValue;
-            else prompt = Link.Prompt.Text("type") == "play" ? null : Link.Prompt;
-        }
-        catch (Exception error) when (error is IOException || error is SocketException)
-        {
-            if (Link != null && Link.Prompt?.Text("type") != "end" && notice == "") notice = Waiting;
-            OnDestroy();
-            Cursor.lockState = CursorLockMode.None;
-            prompt = null;
-            retryS = Time.realtimeSinceStartupAsDouble + 2;
-        }
+        if (view.stereoEnabled && panel == null) { GiveUp("set `panel`, since a headset shows no screen."); return; }
+        link.KeepOpen(host, port, Hello);
+        foreach (Json press in devices.Presses()) SendTimed(press);
+        if (devices.Clicked || devices.Dragging && devices.Pointer != pointer)
+            SendTimed(new Json { { "type", "pointer" }, { "drag", !devices.Clicked },
+                { "x", devices.Pointer.x / Screen.width }, { "y", 1 - devices.Pointer.y / Screen.height } });
+        pointer = devices.Pointer;
+        while (!reporting && Take(link.Receive())) { }
+        if (id != null && !link.IsOpen) { id = null; Stop(Waiting); }
+        if (!playing || reporting) return;
+        link.Send(Step());
+        Take(link.Receive(PoseWaitUs));
     }
 
-    void OnDestroy() { Link?.Dispose(); Link = null; }
-
-    void Open(Json next)
-    {
-        string type = next.Text("type");
-        prompt = type == "end" ? null : next;
-        notice = type == "end" ? next.Text("text") : "";
-        picks.Clear(); events.Clear(); presses.Clear();
-        entry = ""; ending = null; firstS = durationS = null; throttle = changes = 0;
-        scroll = Vector2.zero;
-        if (type == "play")
-        {
-            view.transform.localPosition = home;
-            view.transform.localRotation = homeRotation;
-            view.fieldOfView = (float)(next.Object("view").Number("fov_deg") ?? homeFov);
-            TrialLoading?.Invoke(next.Object("settings"), (int)next.Number("seed"));
-        }
-        else Prompted?.Invoke(next);
-        bool looks = type == "play" && next.List("uses").Contains("look");
-        Cursor.lockState = looks ? CursorLockMode.Locked : CursorLockMode.None;
-        zeroS = Time.realtimeSinceStartupAsDouble + (next.Number("fixation_s") ?? 0);
-    }
-
-    void Play()
-    {
-        if (firstS == null) { firstS = 0; zeroS = Time.realtimeSinceStartupAsDouble; }
-        Json until = prompt.Object("until");
-        foreach (string key in Array.FindAll(Keys, key => Input.GetKeyDown(key)))
-        {
-            string name = key == "return" ? "enter" : key;
-            presses.Add(new Json { { "t_s", Clock }, { "name", name } });
-            if (name == until.Text("key")) Finish("key");
-        }
-        if (durationS == null && ShowFrame(until))
-        {
-            durationS = Clock;
-            measures = new Json();
-            TrialEnding?.Invoke(measures);
-        }
-        if (Clock >= durationS + (prompt.Object("listen")?.Number("after_s") ?? 0))
-        {
-            Link.Played(durationS.Value, measures, ending, presses);
-            prompt = null;
-        }
-    }
-
-    /// <summary>Moves the camera if camstudy drives it, reports the frame, and says if it is the last.</summary>
-    bool ShowFrame(Json until)
-    {
-        Transform eye = view.transform, origin = eye.parent;
-        bool over = false;
-        if (prompt.Flag("camera"))
-        {
-            bool hits = Physics.Raycast(eye.position, -origin.up, out RaycastHit hit, 50,
-                Physics.DefaultRaycastLayers, QueryTriggerInteraction.Ignore);
-            Json pose = Link.Step(Math.Min(Time.unscaledDeltaTime, 10), Controls(),
-                hits ? origin.InverseTransformPoint(hit.point).y : 0,
-                hits ? Listed(origin.InverseTransformDirection(hit.normal)) : null,
-                target ? Listed(origin.InverseTransformPoint(target.position)) : null);
-            List<float> p = pose.List("position").ConvertAll(n => (float)(double)n);
-            List<float> r = pose.List("rotation").ConvertAll(n => (float)(double)n);
-            eye.localPosition = new Vector3(p[0], p[1], p[2]);
-            eye.localRotation = new Quaternion(r[0], r[1], r[2], r[3]);
-            view.fieldOfView = (float)pose.Number("fov_deg");
-            over = pose.Flag("finished");
-        }
-        else if (Clock >= until.Number("time_s")) Finish("time");
-        else if (new Vector2(eye.localPosition.x, eye.localPosition.z).magnitude >= until.Number("distance_m")) Finish("distance");
-        Quaternion q = eye.localRotation;
-        Link.Frame(Clock, Listed(eye.localPosition), new[] { q.x, q.y, q.z, q.w }, events);
-        events.Clear();
-        return over || ending != null;
-    }
-
-    Json Controls()
-    {
-        double ahead = Input.GetAxisRaw("Vertical"), left = -Input.GetAxisRaw("Horizontal");
-        // Unity's default Input Manager gives a tenth of a unit for each count of the mouse.
-        Json mouse = Link.Welcome.Object("input").Object("mouse");
-        double perUnit = 10 * mouse.Number("deg_per_count").Value;
-        bool steers = prompt.List("uses").Contains("steer");
-        throttle = Math.Max(0, Math.Min(1, throttle + 0.6 * ahead * Time.unscaledDeltaTime));
-        return new Json {
-            { "forward", prompt.List("uses").Contains("throttle") ? throttle : ahead },
-            { "turn", steers ? left : 0 }, { "strafe", steers ? 0 : left },
-            { "action", Input.GetKeyDown("return") || Input.GetMouseButtonDown(0) },
-            { "look_left_deg", -perUnit * Input.GetAxisRaw("Mouse X") },
-            { "look_up_deg", (mouse.Flag("invert") ? -perUnit : perUnit) * Input.GetAxisRaw("Mouse Y") },
-        };
-    }
-
-    static double[] Listed(Vector3 v) { return new double[] { v.x, v.y, v.z }; }
+    void OnApplicationFocus(bool has) { SendTimed(new Json { { "type", "focus" }, { "has", has } }); }
 
     void OnGUI()
     {
-        string type = prompt?.Text("type");
-        if (!drawScreens) return;
-        GUI.skin.label.fontSize = GUI.skin.button.fontSize = GUI.skin.textField.fontSize = Screen.height / 30;
-        GUI.skin.label.richText = GUI.skin.button.richText = false;
-        GUI.skin.button.wordWrap = true;
-        if (type == "play" && firstS != null && durationS == null)
-        {
-            GUI.Label(new Rect(0.15f * Screen.width, 0.85f * Screen.height, 0.7f * Screen.width, 0.15f * Screen.height),
-                prompt.Text("label") + "\n" + prompt.Text("hint"));
-            return;
-        }
-        GUI.DrawTexture(new Rect(0, 0, Screen.width, Screen.height), Texture2D.whiteTexture,
-            ScaleMode.StretchToFill, false, 0, new Color32(27, 30, 36, 255), 0, 0);
-        GUILayout.BeginArea(new Rect(0.15f * Screen.width, 0.15f * Screen.height, 0.7f * Screen.width, 0.8f * Screen.height));
-        scroll = GUILayout.BeginScrollView(scroll);
-        GUILayout.Label(prompt?.Text("banner") ?? "");
-        GUILayout.Label(type != "play" ? notice : firstS == null ? prompt.Text("label") + "\n+" : prompt.Text("hint"));
-        if (type == "page" || type == "question") DrawQuestion(type == "page");
-        GUILayout.EndScrollView();
-        GUILayout.EndArea();
+        var screen = new Rect(0, 0, Screen.width, Screen.height);
+        if (picture != null && panel == null) GUI.DrawTexture(screen, picture);
+        GUI.Label(screen, status);
     }
 
-    void DrawQuestion(bool isPage)
+    void OnDisable() { link.Dispose(); }
+
+    Json Hello() => new Json {
+        { "type", "hello" }, { "version", 1 }, { "engine", "Unity " + Application.unityVersion }, { "axes", "unity" },
+        { "secret", Environment.GetEnvironmentVariable("CAMSTUDY_ENGINE_SECRET") ?? secret },
+        { "shows", view.stereoEnabled ? new[] { "pictures", "headset" } : new[] { "pictures" } },
+        { "width_px", Screen.width }, { "height_px", Screen.height } };
+
+    bool Take(Json message)
     {
-        string kind = prompt.Text("kind");
-        GUILayout.Label(prompt.Text("title"));
-        GUILayout.Label(prompt.Text(isPage ? "text" : "prompt"));
-        List<object> labels = kind == "likert" ? prompt.List("labels") : prompt.List("options");
-        int lowest = kind == "likert" ? (int)(prompt.Number("lowest") ?? 1) : 0;
-        bool many = kind == "rank" || kind == "several";
-        if (kind == "several") GUILayout.Label(Link.Welcome.Object("strings").Text("several"));
-        for (int i = 0; labels != null && i < labels.Count; i++)
+        switch (message?.Text("type"))
         {
-            string mark = !picks.Contains(i) ? "" : kind == "rank" ? $"({picks.IndexOf(i) + 1}) " : "> ";
-            if (kind == "several") mark = picks.Contains(i) ? "[x] " : "[  ] ";
-            if (!GUILayout.Button(mark + (kind == "likert" ? $"{lowest + i} " : "") + labels[i])) continue;
-            // A second click takes a pick back, unless it is the one answer that is required.
-            if (picks.Contains(i))
-            {
-                if (many || !prompt.Flag("required")) { picks.Remove(i); changes++; }
-                continue;
-            }
-            if (!many && picks.Count > 0) { picks.Clear(); changes++; }
-            picks.Add(i);
+            case "picture":
+            case "end":
+                Show(message);
+                if (id != null) StartCoroutine(Report(null));
+                break;
+            case "load":
+                eye.parent.SetPositionAndRotation(start.position, start.rotation);
+                if (!view.stereoEnabled)
+                {
+                    eye.localPosition = home.position;
+                    eye.localRotation = home.rotation;
+                    view.fieldOfView = homeFov;
+                }
+                TrialLoading?.Invoke(message.Object("settings"), (int)message.Number("seed"));
+                start = new Pose(eye.parent.position, eye.parent.rotation);
+                break;
+            case "play":
+                Show(message);
+                Begin(message);
+                break;
+            case "pose":
+                Place(message);
+                StartCoroutine(Report(message));
+                break;
+            case "error":
+                if (message.Text("error") == "replaced") GiveUp(message.Text("text"));
+                else Complain(message.Text("text"));
+                break;
         }
-        if (kind == "slider")
-            GUILayout.Label($"{prompt.Number("min")} - {prompt.Number("max")}   " + string.Join(" ... ", prompt.List("labels")));
-        if (labels == null && !isPage) entry = GUILayout.TextField(entry);
-        if (firstS == null && (picks.Count > 0 || entry != "")) firstS = Clock;
-        if (!GUILayout.Button(Link.Welcome.Object("strings").Text("button"))) return;
-        object value = entry == "" ? null : entry;
-        if (picks.Count > 0) value = many ? (object)picks : picks[0] + lowest;
-        else if (kind != "text" && double.TryParse(entry.Replace(',', '.'), NumberStyles.Float,
-                     CultureInfo.InvariantCulture, out double number)) value = number;
-        if ((notice = Fault(value)) != "") return;
-        if (isPage) Link.Next();
-        else Link.Answer(value, firstS, Clock, changes);
-        prompt = null;
+        return message != null;
     }
 
-    /// <summary>Why the participant cannot go on yet, in the study's own words.</summary>
-    string Fault(object value)
+    void Stop(string words) { playing = false; status = words; Cursor.lockState = CursorLockMode.None; }
+    void Complain(string fault) { Stop("camstudy: " + fault); Debug.LogError(status); }
+    void GiveUp(string fault) { Complain(fault); enabled = false; }
+
+    void Show(Json message)
     {
-        Json strings = Link.Welcome.Object("strings");
-        string kind = prompt.Text("kind");
-        double leftS = (prompt.Number("wait_s") ?? 0) - Clock;
-        if (leftS > 0)
-            return strings.Text("break_wait").Replace("${seconds}", Math.Ceiling(leftS).ToString());
-        if (value == null) return prompt.Flag("required") ? strings.Text("need_answer") : "";
-        if (kind == "rank" && picks.Count < prompt.List("options").Count) return strings.Text("need_ranks");
-        if (kind != "number" && kind != "slider") return "";
-        string typed = entry.Trim();
-        if (Regex.IsMatch(typed, "^-?[1-9][0-9]{0,2}[.,][0-9]{3}$"))
-            return strings.Text("need_plain").Replace("${whole}", Regex.Replace(typed, "[.,]", ""))
-                .Replace("${decimal}", typed + "0");
-        double? number = value as double?, min = prompt.Number("min"), max = prompt.Number("max");
-        if (number == null) return strings.Text("need_number");
-        if (number < min) return strings.Text("too_low").Replace("${min}", min.ToString());
-        if (number > max) return strings.Text("too_high").Replace("${max}", max.ToString());
-        return prompt.Flag("whole") && number % 1 != 0 ? strings.Text("need_whole") : "";
+        Stop("");
+        id = message.Text("id");
+        if (picture == null) picture = new Texture2D(1, 1, TextureFormat.RGBA32, false) { wrapMode = TextureWrapMode.Clamp };
+        picture.LoadImage(Convert.FromBase64String(message.Text("png")));
+        if (panel != null) panel.material.mainTexture = picture;
     }
+
+    void Begin(Json play)
+    {
+        playing = true;
+        ending = null;
+        events.Clear();
+        beganS = Time.realtimeSinceStartupAsDouble;
+        if (play.List("uses").Contains("look")) Cursor.lockState = CursorLockMode.Locked;
+        // Only the heading is taken out of a head's pose, so that the horizon stays level.
+        rest = new Pose(eye.localPosition, Quaternion.Euler(0, eye.localEulerAngles.y, 0));
+        if (play.Flag("camera") && !view.stereoEnabled) eye.localRotation = rest.rotation;
+    }
+
+    Json Step()
+    {
+        var step = new Json { { "type", "step" }, { "id", id }, { "dt_s", Math.Min(Time.unscaledDeltaTime, 10) },
+            { "held", devices.Held }, { "counts", new[] { devices.Counts.x, devices.Counts.y } },
+            { "stick", Listed(devices.Stick) }, { "look_stick", Listed(devices.LookStick) } };
+        if (target != null) step["target"] = FromStart(target.position - start.position);
+        if (Physics.Raycast(eye.position, -start.up, out RaycastHit hit, 50,
+                            Physics.DefaultRaycastLayers, QueryTriggerInteraction.Ignore))
+        {
+            step["ground"] = FromStart(hit.point - start.position)[1];
+            step["ground_normal"] = FromStart(hit.normal);
+        }
+        return step;
+    }
+
+    /// <summary>Moves the camera's parent, since a headset sets the camera's own pose just before drawing.</summary>
+    void Place(Json pose)
+    {
+        if (pose.Number("fov_deg") != null && !view.stereoEnabled) view.fieldOfView = (float)pose.Number("fov_deg");
+        List<float> p = pose.List("position")?.ConvertAll(Convert.ToSingle), r = pose.List("rotation")?.ConvertAll(Convert.ToSingle);
+        if (p == null) return;
+        eye.parent.rotation = start.rotation * new Quaternion(r[0], r[1], r[2], r[3]) * Quaternion.Inverse(rest.rotation);
+        eye.parent.position = start.position + start.rotation * new Vector3(p[0], p[1], p[2]) - eye.parent.TransformVector(rest.position);
+    }
+
+    /// <summary>Waits until this frame is drawn, and says what it showed: a picture, or else a pose.</summary>
+    IEnumerator Report(Json pose)
+    {
+        reporting = true;
+        bool last = pose != null && (pose.Flag("finished") || ending != null);
+        yield return new WaitForEndOfFrame();
+        reporting = false;
+        Quaternion q = Quaternion.Inverse(start.rotation) * eye.rotation;
+        SendTimed(pose == null
+            ? new Json { { "type", "shown" }, { "id", id }, { "width_px", Screen.width }, { "height_px", Screen.height } }
+            : new Json { { "type", "frame" }, { "id", id }, { "events", events },
+                         { "position", FromStart(eye.position - start.position) }, { "rotation", new[] { q.x, q.y, q.z, q.w } } });
+        events.Clear();
+        if (!last) yield break;
+        playing = false;
+        var measures = new Json();
+        TrialEnding?.Invoke(measures);
+        link.Send(new Json { { "type", "played" }, { "id", id }, { "measures", measures }, { "ended_by", ending } });
+    }
+
+    void SendTimed(Json message)
+    {
+        message["t_s"] = Time.realtimeSinceStartupAsDouble;
+        if (id != null) link.Send(message);
+    }
+
+    float[] FromStart(Vector3 vector)
+    {
+        Vector3 v = Quaternion.Inverse(start.rotation) * vector;
+        return new[] { v.x, v.y, v.z };
+    }
+
+    static float[] Listed(Vector2? stick) => stick == null ? null
+        : new[] { Mathf.Clamp(stick.Value.x, -1, 1), Mathf.Clamp(stick.Value.y, -1, 1) };
 }

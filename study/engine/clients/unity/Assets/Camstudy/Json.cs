@@ -11,7 +11,7 @@ namespace Camstudy
     /// <remarks>Unity has no general JSON library of its own, so this has a small one.</remarks>
     public class Json : Dictionary<string, object>
     {
-        static readonly Regex Token = new Regex(@"""(?:[^""\\]|\\.)*""|[{}\[\]]|[^\s{}\[\],:""]+");
+        static readonly Regex Token = new Regex(@"""[^""\\]*(?:\\.[^""\\]*)*""|[{}\[\]]|[^\s{}\[\],:""]+");
 
         /// <summary>A value, or null if the key is missing.</summary>
         public object Get(string key) { return ContainsKey(key) ? this[key] : null; }
