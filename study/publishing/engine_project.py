@@ -13,13 +13,9 @@ CLIENTS = Path(str(files("camstudy.study.engine") / "clients"))
 
 
 def new_engine_study(folder: Path, engine: str, source: str | None, warn: Warn) -> Path:
-    """Write a protocol with the client for ``godot`` or ``unity``. Nothing is overwritten."""
+    """Write a protocol with the client in that folder of ``CLIENTS``. Nothing is overwritten."""
     client = CLIENTS / engine
     copies = {folder / p.relative_to(client): p for p in client.rglob("*") if p.is_file()}
-    if engine == "godot":  # Its own font is a small bitmap with no accents beyond Latin-1.
-        fonts = Path(str(files("matplotlib") / "mpl-data/fonts/ttf"))
-        names = ("DejaVuSans.ttf", "LICENSE_DEJAVU")
-        copies |= {folder / "addons/camstudy" / name: fonts / name for name in names}
     if taken := [path for path in copies if path.exists()]:
         raise UserError("this is already there", place=str(taken[0]), remedy="Name a new folder.")
     target = new_study(folder, source or str(CLIENTS / FOLDER_PROTOCOL), warn)

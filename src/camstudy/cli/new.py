@@ -24,8 +24,11 @@ def new(
         ),
     ] = None,
     engine: Annotated[
-        Literal["godot", "unity"] | None,
-        typer.Option(help="Add a client for this game engine, and start from a protocol for it."),
+        Literal["godot4", "godot", "unity"] | None,
+        typer.Option(
+            help="Add a client for this game engine, and start from a protocol for it. "
+            "`godot` is for Godot 3."
+        ),
     ] = None,
 ) -> None:
     """Make a study folder to edit: a protocol, its files, and a JSON Schema for editors."""
@@ -36,6 +39,8 @@ def new(
         raise typer.BadParameter(
             "an engine shows no clips; give one of the two", param_hint="--clips"
         )
+    if engine == "godot":
+        warn("this client is for Godot 3. For Godot 4, use --engine godot4.")
     if engine:
         target = new_engine_study(folder, engine, source, warn)
     else:
