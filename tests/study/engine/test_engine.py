@@ -18,7 +18,7 @@ from camstudy.study.engine import link
 from camstudy.study.engine.axes import EngineAxes
 from camstudy.study.session.stage import Voided
 from support.desktop import Desktop, until
-from support.engine import EngineRun, ScriptedEngine
+from support.engine import EngineRun, RawEngine, ScriptedEngine
 from support.sessions import write_protocol
 
 STILL = {"position": [0, 0, 160], "rotation": [0, 0, 0, 1]}
@@ -113,6 +113,40 @@ def test_our_camera_follows_the_engine_s_ground_and_target_and_replays(tmp_path,
     assert verified.code == 0 and "101 frames. Largest difference: 0 m" in verified.out
 
 
+def test_a_client_of_the_first_release_gets_a_delay_and_the_break_key(tmp_path):
+    flow = """
+- {part: p, task: rate, scene: external, camera: {kind: gait, drive: free}, repeats: 2,
+   view: {delay_s: 0.2}, until: {time_s: 0.4}, ask: {items: [{id: a, prompt: A}]}}
+"""
+    path = write_protocol(tmp_path, flow)
+    with closing(EngineRun(path, tmp_path / "data")) as run:
+        with closing(ScriptedEngine(run.port)) as engine:
+            assert engine.next_prompt()["fixation_s"] > 0
+            for frame in range(5):
+                engine.send("step", dt_s=0.1, controls={"look_left_deg": 45})
+                pose = engine.read()
+                engine.send("frame", t_s=frame / 10, **{key: pose[key] for key in STILL})
+            turned = EngineAxes("unreal").pose(pose["position"], pose["rotation"]).heading_deg
+            assert pose["finished"] and turned == pytest.approx(90, abs=1)
+            keys = [{"t_s": 0.1, "name": "space"}, {"t_s": 0.2, "name": "3"}]
+            engine.send("played", duration_s=0.5, keys=keys)
+            assert engine.next_prompt()["kind"] == "likert"
+            engine.send("answer", value=4, confirm_s=1, input="mouse")
+            assert engine.next_prompt()["title"] == engine.welcome["strings"]["break_title"]
+            with closing(RawEngine(run.port)) as other:
+                assert "cannot mix" in other.welcome["text"]
+            engine.send("stop", reason="escape")
+            assert engine.read()["outcome"] == "escape"
+        run.finish()
+    (trial,) = run.events("trial")
+    assert (trial["input"], trial["result"]["a"], trial["result"]["early_presses"]) == (
+        "mouse",
+        4,
+        1,
+    )
+    assert trial["presentations"][0]["duration_s"] == pytest.approx(0.5)
+
+
 def test_a_silent_engine_voids_the_trial(monkeypatch):
     monkeypatch.setattr(link, "LOADING_S", 0.1)
     with closing(link.EngineLink("127.0.0.1", 0, "", (said := []).append)) as ours:
@@ -156,10 +190,10 @@ def test_all_but_sitting_works_with_no_engine(tmp_path, cli):
     assert camstudy.open_data(data).trials.time_s.nunique() == 12
     assert cli("replay", data, "sim01", "--verify").code == 0
     assert len(camstudy.open_study(path, warn=id).power(participants=[4], studies=2, jobs=1))
-    assert "needs its game engine" in cli("run", path, "--participant", "p", "--data", data).err
-    assert "online: it needs its game engine" in cli("check", path, "--online").err
+    assert "--engine PORT" in cli("run", path, "--participant", "p", "--data", data).err
+    assert "online: it needs `scene.external`" in cli("check", path, "--online").err
     options = ("--participant", "p", "--data", tmp_path / "other", "--engine", 0)
-    assert "an engine cannot draw" in cli("run", "locomotion-mode", *options).err
+    assert "in a game engine: it needs `scene`" in cli("run", "locomotion-mode", *options).err
 
 
 @pytest.mark.parametrize(
@@ -168,18 +202,18 @@ def test_all_but_sitting_works_with_no_engine(tmp_path, cli):
         (
             "task: adjust, camera: {kind: gait, amplitude: $size}, ask: {prompt: Set it}, "
             "factors: {size: {adjust: {min: 0, max: 3}}}",
-            "the task `adjust`",
+            "task.perform",
         ),
-        ("task: reproduce, camera: gait, until: {distance_m: 2}", "the task `reproduce`"),
+        ("task: reproduce, camera: gait, until: {distance_m: 2}", "task.perform"),
         (
             "task: explore, until: {time_s: 3}, during: {every_s: 1, items: [{id: a, prompt: A}]}",
-            "`during`",
+            "during",
         ),
     ],
 )
 def test_what_an_engine_cannot_do_is_refused_by_name(tmp_path, cli, part, named):
     done = cli("check", write_protocol(tmp_path, f"- {{part: p, scene: external, {part}}}"))
-    assert done.code == 1 and f"cannot run in a game engine, since it has {named}" in done.err
+    assert done.code == 1 and f"cannot run in a game engine: it needs `{named}`" in done.err
 
 
 def test_a_counterbalanced_study_in_godot_survives_a_kill_and_follows_the_trace(tmp_path, cli):
@@ -188,6 +222,7 @@ def test_a_counterbalanced_study_in_godot_survives_a_kill_and_follows_the_trace(
     path, data = new_study(cli, tmp_path / "study", "godot", 1.5), tmp_path / "data"
     # Passive, so that `trace` makes the same walk. Everything else is done with real keys.
     text = path.read_text("utf-8").replace("drive: free, ", "")
+    text = text.replace("    until:", "    view: {vignette: 0.5}\n    until:")
     wide = "  - {questionnaire: q, items: [{id: sick, prompt: Sick, lowest: 0, points: 21}]}\n"
     path.write_text(text.replace("  - instructions:", f"{wide}{TICKING}  - instructions:"), "utf-8")
     started = []
@@ -198,12 +233,23 @@ def test_a_counterbalanced_study_in_godot_survives_a_kill_and_follows_the_trace(
         own = {"DISPLAY": desktop.display, "CAMSTUDY_ENGINE_PORT": str(run.port), "HOME": tmp_path}
         started.append(subprocess.Popen(command, env=os.environ | own, stdout=subprocess.DEVNULL))
 
-    def shows_a_title():
-        """None until the add-on's background is there. Titles are the only blue on a new page."""
-        pixels = desktop.pixels().astype(int)
+    def selected():
+        """None until a page is there. Above its progress bar, only a selection has colour."""
+        pixels = desktop.pixels()[:-10].astype(int)
         if np.abs(pixels[125, 3] - [27, 30, 36]).max() <= 2:
-            return bool((pixels[..., 2] - pixels[..., 0] > 50).any())
+            return bool((np.ptp(pixels, axis=2) > 100).any())
         return None
+
+    def answer(*keys):
+        """These keys are pressed once, since a repeat would answer the next question."""
+        until(lambda: selected() is False, "a new question")
+        desktop.keys(*keys)
+        until(selected, "the selection")
+        desktop.keys("Return")
+
+    def vignetted():
+        pixels = desktop.pixels()
+        return pixels[125, [3, 396]].max() == 0 and pixels[100, 200].max() > 60
 
     def press_until(kind, count, *keys):
         def done():
@@ -218,17 +264,12 @@ def test_a_counterbalanced_study_in_godot_survives_a_kill_and_follows_the_trace(
         try:
             desktop.do("mousemove", 5, 5)
             start_godot()
-            # These keys are pressed once, since a repeat would answer the next question.
-            until(lambda: shows_a_title() is True, "the consent page")
-            desktop.keys("1", "Return")
-            until(lambda: shows_a_title() is False, "the scale")
-            desktop.keys("1", "BackSpace", "1", "5", "Return")
-            until(lambda: run.events("answer"), "the rating")
-            until(lambda: shows_a_title() is True, "the tick boxes")
-            desktop.keys("3", "2", "1", "2", "Return")
+            answer("1")
+            answer("1", "5")
+            answer("3", "2", "1", "2")
             press_until("trial", 1, "2", "Return")
             until(lambda: len(run.events("trial_started")) == 2, "the second trial")
-            time.sleep(0.8)
+            until(vignetted, "the vignette")
             started[0].kill()
             until(lambda: run.events("void"), "the void")
             start_godot()

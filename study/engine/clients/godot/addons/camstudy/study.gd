@@ -206,7 +206,7 @@ func _drawn():
 func _input(event):
 	if event is InputEventKey and event.pressed and not event.scancode in MODIFIERS:
 		var name = OS.get_scancode_string(event.scancode).to_lower().trim_prefix("kp ")
-		var text = char(event.unicode) if event.unicode else ""
+		var text = char(event.unicode) if event.unicode >= 32 else ""
 		_send_timed({"type": "key", "name": name, "text": text, "repeat": event.echo})
 	elif event is InputEventJoypadButton and event.pressed:
 		_send_timed({"type": "key", "name": BUTTONS.get(event.button_index, ""), "joystick": true})
