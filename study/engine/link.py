@@ -187,7 +187,7 @@ class EngineLink:
         now_s, callers = time.monotonic(), self._callers
         while callers and (len(callers) > LIMIT_CALLERS or now_s - callers[0].since_s > HELLO_S):
             callers.pop(0).socket.close()
-        watched = [*filter(None, [self._engine]), *callers, self._listener]
+        watched: list[Any] = [*filter(None, [self._engine]), *callers, self._listener]
         ready = select.select(watched, [], [], min(max(until_s - now_s, 0), _POLL_S))[0]
         first = next((one for one in watched if one in ready), None)
         if first is self._listener:

@@ -83,7 +83,7 @@ class EngineScreen(Hardware):
     def lens(self, pictures: int = 1, raised: bool = False) -> Lens:
         return self._lens
 
-    def _not_used(self, *_: Any) -> NoReturn:
+    def _not_used(self, *_: Any, **__: Any) -> NoReturn:
         raise NotImplementedError("an engine paces its own frames and describes itself")
 
     describe = next_flip_s = draw = read = _not_used
@@ -96,7 +96,7 @@ class PictureScreen(EngineScreen):
         super().__init__(lens)
         self._link, self._typesetter, self._input = link, typesetter, input
         self.device = "joystick" if input.device == "joystick" else "keyboard"
-        self.playing = self.captured = False
+        self.playing = self.captured = self._unplugged = False
         self._id, self._page = 0, Page()
         self._targets: Sequence[marks.ClickTarget] = ()
         self._grip: marks.ClickTarget | None = None
@@ -180,7 +180,7 @@ class PictureScreen(EngineScreen):
         return base64.b64encode(file.getvalue()).decode()
 
     def ready(self) -> bool:
-        return self._link.connected and self._focused
+        return self._link.connected and self._focused and not self._unplugged
 
     def poll(self) -> list[InputEvent]:
         return self.wait(0.0)
@@ -222,6 +222,7 @@ class PictureScreen(EngineScreen):
     def _key(self, key: messages.KeyMessage) -> None:
         if key.joystick and self._input.device == "keyboard":
             return
+        self._unplugged &= not key.joystick
         # The repeats of a key that was held on the screen before type nothing.
         self._typing |= not key.repeat
         if key.name and not key.repeat:
@@ -249,6 +250,7 @@ class PictureScreen(EngineScreen):
     def raw_input(self, step: messages.StepMessage, presses: Sequence[InputEvent]) -> RawInput:
         """Return what the devices gave for one frame."""
         if self._input.device == "joystick" and step.stick is None:
+            self._unplugged = True
             raise Voided("unplugged")
         moves = {_MOVES[name] for name in step.held if name in _MOVES}
         stick, look_stick = map(self._stick, (step.stick, step.look_stick))

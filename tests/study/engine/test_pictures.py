@@ -126,6 +126,36 @@ def test_pages_escape_and_the_break_key_work_as_in_the_window(tmp_path):
     assert [key["name"] for key in trial["keys"]] == ["space", "2", "enter"]
 
 
+def test_a_lost_focus_or_joystick_and_the_engine_s_own_word_void_a_trial(tmp_path):
+    flow = "- {part: p, task: explore, scene: external, until: {time_s: 0.2}}"
+    with (
+        session(tmp_path, flow, "input: {device: joystick}\n") as run,
+        closing(RawEngine(run.port)) as engine,
+    ):
+
+        def interrupted(interrupt):
+            def given(frame):
+                if frame == 2:
+                    interrupt()
+                return {"stick": (0, 0)}
+
+            assert len(engine.play(given)) == 2
+            engine.next_prompt()
+
+        interrupted(lambda: engine.input("focus", has=False))
+        assert run.events("void") == []  # It waits for the focus.
+        engine.input("focus", has=True)
+        engine.next_prompt()
+        engine.press("enter")
+        interrupted(lambda: engine.send("void", reason="headset_off"))
+        engine.input("key", name="enter", joystick=True)
+        assert engine.play() == [] and len(run.events("void")) == 2  # It waits for the joystick.
+        engine.input("key", name="enter", joystick=True)
+        engine.next_prompt()
+        reasons = [one["reason"] for one in run.events("void")]
+    assert reasons == ["focus_lost", "headset_off", "unplugged"]
+
+
 def test_only_a_valid_hello_displaces_the_engine_and_a_measure_has_a_size(tmp_path):
     def walk(frame):
         return {
