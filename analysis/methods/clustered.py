@@ -16,6 +16,10 @@ from camstudy.analysis.scores import Floats, Indices
 
 _BATCH = 64
 _FEWEST_DF = 0.5
+_LEAST_NOISE = 0.4
+"""The true variance is at least that of the trials' own noise, so an estimate far below that is
+chance. A floor at the whole of it would cut the error rate to under 1% where scenes are alike; this
+share keeps it near alpha in simulations of 4 to 12 scenes."""
 
 
 class Pulls(NamedTuple):
@@ -62,7 +66,7 @@ class Clusters:
             parts = squares[single] / (1 - shares[single])
             variance = self.signs @ squares / (1 - self.signs @ shares)
             noise = parts.sum(axis=0) - variance
-            variance = np.maximum(variance, parts.min(axis=0))
+            variance = np.max([variance, parts.min(axis=0), _LEAST_NOISE * noise], axis=0)
         known = (variance > 1e-12 * expected) & (dfs.min(axis=0) > _FEWEST_DF)
         se, df = np.full((2, len(known)), np.nan)
         if known.any():

@@ -34,3 +34,10 @@ def test_scenes_that_each_belong_to_one_person_add_nothing():
 
 def test_a_single_cluster_shows_no_error():
     assert np.isnan(of_the_mean(PERSON * 0)).all()
+
+
+def test_people_and_scenes_that_agree_by_chance_do_not_hide_the_noise():
+    noise = SCORES - SCORES.mean(0) - SCORES.mean(1, keepdims=True) + SCORES.mean()
+    pulls = Pulls(noise.ravel(), np.ones(45), PERSON * 0, np.array([[1 / 45]]))
+    (se,), _ = Clusters([PERSON, SCENE]).errors(pulls)
+    assert se**2 == pytest.approx(0.4 * (noise**2).sum() / (8 * 4) / 45)
