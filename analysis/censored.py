@@ -41,6 +41,10 @@ _HEADINGS = {
     "p_cut_short": "p (cut short)",
 }
 _AS_THEY_ARE = "`time_limit: none` (--time-limit none) takes the values as they were recorded."
+USE_ANOTHER = (
+    "Use `pairwise` for conditions, `welch` for groups or `descriptives`, which treat them as "
+    f"censored. {_AS_THEY_ARE}"
+)
 
 
 class _Cell(NamedTuple):
@@ -48,6 +52,12 @@ class _Cell(NamedTuple):
     keys: Keys
     values: Floats
     cut: Flags
+
+
+def can_censor(analysis: Any) -> bool:
+    """Whether an analysis can allow for values that were cut short."""
+    against_chance = getattr(analysis.params, "chance", None) is not None
+    return analysis.kind in (*_COMPARING, "descriptives") and not against_chance
 
 
 def run_censored(
@@ -59,15 +69,14 @@ def run_censored(
     if not cut:
         plain: Result = analysis.run(data)
         return plain
-    compares = analysis.kind in _COMPARING and getattr(analysis.params, "chance", None) is None
-    if not compares and analysis.kind != "descriptives":
+    if not can_censor(analysis):
         value, flags = next(iter(cut.items()))
         raise UserError(
             f"{flags.sum()} of {len(data)} trials were cut short, so their `{value}` is only a "
             f"lower bound, and this `{analysis.kind}` cannot allow for that",
-            remedy="Use `pairwise` for conditions, `welch` for groups or `descriptives`, which "
-            f"treat them as censored. {_AS_THEY_ARE}",
+            remedy=USE_ANOTHER,
         )
+    compares = analysis.kind in _COMPARING
     if compares and not analysis.factors:
         cut = every  # The value columns are the conditions, so they share one scale.
     rest = tuple(value for value in values if value not in cut)
@@ -75,8 +84,8 @@ def run_censored(
     if compares:
         result, figures = _compared(analysis, data, cut), result.figures
         result.figures = figures
-    elif not rest:
-        result.title = joined([heading(value) for value in cut])
+    else:
+        result.title = joined([heading(value) for value in values])
     cells = list(_cells(data, cut, factors))
     result.tables.append(_counts(cells))
     if not data.quick:
@@ -174,14 +183,23 @@ def _side(row: Row) -> float:
     return float(row["t"] if "t" in row else row["r"])
 
 
+def _excess(ending: Row, alpha: float) -> float:
+    """Above zero if A was cut short more often than B, below if less often, and 0 if in doubt.
+
+    Where everybody shows the same difference, as when a camera fails in one scene, there is no p.
+    """
+    if ending["p"] is not None:
+        return _side(ending) if ending["p"] < alpha else 0.0
+    return float(ending.get("difference") or 0.0)
+
+
 def _objection(analysis: Any, row: Row, ending: Row, plain: Row) -> str:
     """Why a significant test of the scores settles nothing, if it does not.
 
     A count such as collisions says more about its own end than censoring assumes: one that was
     cut off near the goal would not have grown much. So it must also differ as it was recorded.
     """
-    differs = ending["p"] is not None and ending["p"] < 2 * analysis.params.alpha
-    if differs and _side(ending) * _side(row) < 0:
+    if _excess(ending, 2 * analysis.params.alpha) * _side(row) < 0:
         return "the one that was often lower was also cut short more often"
     if _is_limited(analysis, row["value"]) or (
         plain["significant"] and _side(plain) * _side(row) > 0
@@ -215,9 +233,11 @@ def _verdict(analysis: Any, data: Data, table: Table, row: Row, ending: Row, pla
         tails = {"greater": "higher than", "less": "lower than"}
         how = f"not significantly {tails.get(table.tail, 'different from')}"
     text = f"the {what} for {a} was {how} {b}, by log-rank scores, {test}, {p}"
-    if ending["p"] is not None and ending["p"] < table.alpha:
-        more = a if _side(ending) > 0 else b
-        text += f"; {more} was cut short more often, {p_phrase(ending['p'])} (uncorrected)"
+    if excess := _excess(ending, table.alpha):
+        text += f"; {a if excess > 0 else b} was cut short more often"
+        text += (
+            " for everybody" if ending["p"] is None else f", {p_phrase(ending['p'])} (uncorrected)"
+        )
     return sentence(context, text)
 
 

@@ -43,6 +43,11 @@ def is_time(column: str) -> bool:
     return bool(_COMPLETION.search(name) or _RESPONSE.search(name))
 
 
+def grows_to_the_end(column: str) -> bool:
+    """Whether a built-in measure grows for as long as a trial lasts."""
+    return re.sub("^(first|second|reference)_", "", column) in _TO_THE_END
+
+
 def _words(column: str) -> str:
     return re.sub(r"(?<=[a-z])(?=[A-Z])", "_", column).casefold()
 

@@ -10,8 +10,14 @@ from typing import Any, Literal
 
 import numpy as np
 
-from camstudy.analysis.censored import run_censored
-from camstudy.analysis.censoring import ENDING_COLUMN, cut_short, is_time, refuse_pile
+from camstudy.analysis.censored import can_censor, run_censored
+from camstudy.analysis.censoring import (
+    ENDING_COLUMN,
+    cut_short,
+    grows_to_the_end,
+    is_time,
+    refuse_pile,
+)
 from camstudy.analysis.confounds import STIMULUS_COLUMN, uncrossed, unequal_blanks
 from camstudy.analysis.data import Data
 from camstudy.analysis.display import counted, joined
@@ -62,6 +68,13 @@ class _Roles:
 def _takes_part(analysis: Any) -> bool:
     """A plug-in gets its rows as they are, and is only warned about."""
     return not is_plugin(type(analysis)) and hasattr(analysis.params, "blanks")
+
+
+def needs_whole_trials(analysis: Any) -> list[str]:
+    """The value columns for which an analysis is refused if a trial times out."""
+    if not _takes_part(analysis) or can_censor(analysis) or analysis.params.time_limit == "none":
+        return []
+    return [value for value in _Roles.of(analysis).values if grows_to_the_end(value)]
 
 
 def settle_blanks(analysis: Any, data: Data) -> Data:
@@ -155,10 +168,13 @@ def _blanks(analysis: Any, roles: _Roles, counted_in: Data, data: Data) -> Itera
         elif all(map(_is_correctness, values)) or getattr(analysis.params, "trials", None):
             ends = ("lowest",)
         rows = {value: (data.codes(value) < 0) & _reached(data) for value in values}
+        name, who = "blanks", "the blanks"
+        if values != roles.values:
+            name, who = f"{values[0]}_blanks", f"the blanks in {values[0]}"
         yield Doubt(
             cause,
             "the blanks counted as 0" if summed else "the blanks left out",
-            _at_the_ends(data, rows, ends, "blanks", "the blanks"),
+            _at_the_ends(data, rows, ends, name, who),
             f"Say what a blank means, with `blanks: skip` or {' or '.join(f'`{x}`' for x in ends)} "
             "(--blanks).",
         )

@@ -85,7 +85,8 @@ def read_choices(
         raise UserError(
             f"`{column}` could hold {', or '.join(fitting)}",
             place=str(table.path),
-            remedy=f"Say which: give {flag('choices')} the first's and the second's code{by_name}. "
+            remedy=f"Say which with {flag('choices')}: the code for the first, then that for the "
+            f"second{by_name}. "
             f"jsPsych numbers its buttons from the left, which is `{flag('choices')} 0,1`.",
         )
     return next(((x, f"`{column}` was read as {how}.") for how, x in fitting.items()), None)

@@ -149,7 +149,9 @@ def _labelled(reading: Reading, result: Result) -> list[Table]:
             if table.title
             else f"With {reading.label}",
             rows=[
-                row | {"family": f"{row['family']} ({name})"} if row.get("family") else row
+                row | {"family": f"{row['family']}, with {reading.label}"}
+                if row.get("family")
+                else row
                 for row in table.rows
             ],
         )

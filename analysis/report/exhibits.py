@@ -70,10 +70,12 @@ class Exhibits:
         stem = "-".join(filter(None, [*marks, stem]))
         marks = (*marks, self.kind) if self.kind in _MARKS else marks
         drawn = [(figure, self._draw(figure)) for figure in result.figures]
+        # A statement may give a warning's words, and go on to the remedy.
+        warnings = [x for x in result.warnings if not any(x in y for y in result.statements)]
         return ResultSection(
             result.title,
             anchor=_file_name(stem),
-            statements=[*(f"Warning: {text}" for text in result.warnings), *result.statements],
+            statements=[*(f"Warning: {text}" for text in warnings), *result.statements],
             sentences=list(result.sentences),
             tables=[self._table(table, result.title, stem, marks) for table in result.tables],
             figures=[self._figure(figure, files, stem, marks) for figure, files in drawn],

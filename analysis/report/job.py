@@ -38,6 +38,7 @@ from camstudy.participants.tally import count_states
 from camstudy.protocols.factors import text_of
 
 REPORT = "report.html"
+_NOT_RUN = "That was the plan, but it could not be run."
 
 Attempt = PlannedAnalysis | tuple[PlanEntry, UserError]
 """An analysis that is ready, or the reason why it is not."""
@@ -169,7 +170,7 @@ class ReportJob:
     def _not_run(self, title: str, error: UserError) -> Result:
         self._errors.append(error)
         why = [f"Not run: {one.message}. {one.remedy}" for one in each(error)]
-        return Result(statements=why, title=title)
+        return Result(statements=why, title=title, methods=[_NOT_RUN])
 
     def _show(
         self, plan: Sequence[Attempt], results: list[Result], *marks: str

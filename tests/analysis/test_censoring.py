@@ -110,6 +110,24 @@ def test_a_camera_that_is_mostly_quick_but_often_fails_gets_no_verdict():
     assert "no conclusion" in result.sentences[-1]
 
 
+def test_a_camera_that_fails_everybody_in_one_scene_gets_no_verdict():
+    rng = np.random.default_rng(2)
+    table = pd.DataFrame(
+        [
+            (person, camera, usual + rng.normal(0, 5) if scene or camera == "a" else 120)
+            for person in range(12)
+            for camera, usual in (("a", 100), ("b", 50))
+            for scene in range(6)
+        ],
+        columns=["participant", "camera", "time_s"],
+    )
+    result = compared(table, time_limit=120)
+    (test,) = result.table("tests").rows
+    assert test["t"] > 2
+    assert (test["p_cut_short"], test["significant"]) == (None, None)
+    assert "also cut short more often" in result.sentences[-1]
+
+
 def test_a_slower_camera_loses_and_other_measures_keep_their_test_and_family():
     rng = np.random.default_rng(2)
     taken = rng.normal(np.where(TIMES["camera"] == "a", 80, 115), 10)
@@ -202,6 +220,21 @@ def test_where_nobody_finished_the_report_gives_no_mean_and_says_why(cli, tmp_pa
     assert "Because 6 of 6 trials were cut short, we treated time (s) as censored" in report
     again = stats(cli, "descriptives", out / "trials.csv", "--value time_s --by speed")
     assert one(rows(again, "cut_short"), speed="0.3")["cut_short"] == 3
+
+
+def test_the_methods_do_not_claim_an_analysis_that_was_refused(cli, tmp_path):
+    plan = "analysis: [{kind: anova, value: time_s, within: speed}]\n"
+    data, out = tmp_path / "data", tmp_path / "out"
+    cli("simulate", write_protocol(tmp_path, GARDEN, plan), "--participants", 2, "--data", data)
+    assert cli("analyze", data, "--out", out).code
+    methods = (out / "report.html").read_text("utf-8").split("The analyses were run in")[1]
+    assert "That was the plan, but it could not be run." in methods
+
+
+def test_a_summary_is_headed_by_its_censored_values_too():
+    table = TIMES.assign(fun=range(len(TIMES)))
+    result = camstudy.stats("descriptives", table, value=["time_s", "fun"], by="camera")
+    assert result.title == "Time (s) and Fun"
 
 
 def test_timing_out_more_often_does_not_make_a_camera_collide_more():

@@ -5,6 +5,7 @@ import pandas as pd
 import pytest
 
 import camstudy
+from camstudy.analysis.report.exhibits import Exhibits
 from support import ROOT
 from support.stats import rows, stats
 
@@ -28,6 +29,18 @@ def test_blanks_that_reverse_a_result_give_both_readings_and_no_verdict(cli):
     ]
     assert all(x in result["statements"][0] for x in ("96 of 240", "no conclusion", "--blanks"))
     assert not result["tables"]["tests_blanks_lowest"]["left_out"]
+
+
+def test_a_report_states_a_doubt_once_and_in_words():
+    table = pd.read_csv(TIMEOUTS).assign(score=lambda x: x["correct"] * 2)
+    result = camstudy.stats("pairwise", table, value=["correct", "score"], within="camera")
+    result.figures.clear()
+    said = " ".join(Exhibits("real").block(result).statements)
+    assert said.count("how often correct is blank") == 1
+    assert "--blanks" in said
+    assert len({x.name for x in result.tables}) == len({x.title for x in result.tables}) == 4
+    families = result.table("tests_correct_blanks_lowest").family_sizes()
+    assert list(families) == ["all tests, with the blanks in correct counted as errors"]
 
 
 @pytest.mark.parametrize(("meaning", "sign", "left_out"), [("skip", -1, 12), ("lowest", 1, 0)])
