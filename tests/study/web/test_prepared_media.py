@@ -66,6 +66,7 @@ flow:
     until: {time_s: 0.5}
     factors: {size: [0, 30]}
     repeats: 8
+    order: shuffled
     ask: {signal: true}
 """
 STAIRS = """
