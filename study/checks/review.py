@@ -18,6 +18,7 @@ from camstudy.study.checks.duration import session_duration_s
 from camstudy.study.checks.endings import check_endings
 from camstudy.study.checks.giveaways import review_part
 from camstudy.study.checks.hearing import side_by_side_warnings
+from camstudy.study.checks.time_limits import time_limit_warnings
 from camstudy.study.desktop.lsl import INSTALL
 from camstudy.study.desktop.ui.fonts import check_glyphs
 from camstudy.study.plugins import answering_for, plug_ins_in
@@ -43,7 +44,7 @@ def review_study(study: Study, stimuli: bool, progress: Progress) -> StudyReview
     tried, warnings = _rehearse(study)
     covered, gaps = coverage(study.protocol)
     warnings += [*study.protocol.notes, *confounds(study), *gaps]
-    warnings += pooling_warnings(study.protocol)
+    warnings += [*pooling_warnings(study.protocol), *time_limit_warnings(study)]
     warnings += [*side_by_side_warnings(study), *compared_clip_warnings(study)]
     if study.protocol.definition.markers and not find_spec("pylsl"):
         warnings.append(f"`markers: lsl` needs pylsl on the lab's computer. {INSTALL}")

@@ -222,6 +222,23 @@ def test_where_nobody_finished_the_report_gives_no_mean_and_says_why(cli, tmp_pa
     assert one(rows(again, "cut_short"), speed="0.3")["cut_short"] == 3
 
 
+@pytest.mark.parametrize(
+    ("entry", "until", "warned"),
+    [
+        ("kind: anova, value: time_s", "goal: true, time_s: 0.5", True),
+        ("kind: mixed, value: collisions", "key: enter, time_s: 0.5", True),
+        ("kind: anova, value: collisions", "time_s: 0.5", False),
+        ("kind: anova, value: time_s, time_limit: none", "goal: true, time_s: 0.5", False),
+        ("kind: pairwise, value: time_s", "goal: true, time_s: 0.5", False),
+    ],
+)
+def test_check_foresees_an_analysis_that_a_timeout_would_stop(cli, tmp_path, entry, until, warned):
+    flow = GARDEN.replace("goal: true, time_s: 0.5", until)
+    done = cli("check", write_protocol(tmp_path, flow, f"analysis: [{{{entry}, within: speed}}]\n"))
+    assert done.code == 0
+    assert ("no result if any trial reaches" in " ".join(done.err.split())) == warned
+
+
 def test_the_methods_do_not_claim_an_analysis_that_was_refused(cli, tmp_path):
     plan = "analysis: [{kind: anova, value: time_s, within: speed}]\n"
     data, out = tmp_path / "data", tmp_path / "out"
