@@ -91,7 +91,8 @@ class PlannedAnalysis:
     def title(self) -> str:
         """The title given, or else the kind and the table."""
         given = getattr(self.analysis.params, "title", None)
-        return given or f"{self.analysis.kind.replace('_', ' ').capitalize()} in {self.part}"
+        kind = self.entry.kind if self.replaced else self.analysis.kind
+        return given or f"{kind.replace('_', ' ').capitalize()} in {self.part}"
 
     def run(self, dataset: "Dataset", first: int | None = None) -> Result:
         """Run the analysis on all participants, or only on the ``first`` so many.

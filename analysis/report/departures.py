@@ -1,17 +1,32 @@
 """Where the analyses, as this release runs them, depart from a plan that an earlier one froze."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from importlib.metadata import version
 from typing import Any
 
+import camstudy
 from camstudy.analysis.display import level_text
-from camstudy.analysis.plan import PlannedAnalysis
+from camstudy.analysis.plan import PlanEntry, PlannedAnalysis
 from camstudy.analysis.results import Result
 from camstudy.participants.folder import DataFolder
 
 _FIRST_RELEASE = "0.1.0"
-"""It is the only one that did not store its number."""
-_NEW_DEFAULTS = ("random", "exact")
+"""It is the only one that did not store its number with a version of the protocol."""
+_FIRST_DEFAULTS: dict[str, dict[str, Any]] = {
+    "preference": {"exact": False},
+    "psychometric": {"guess": 0.0, "lapse": 0.0, "drop_doubtful": False},
+    "ranks": {"resamples": 1000},
+    "scaling": {"order_term": False, "resamples": 1000},
+    "wilcoxon": {"exact": False},
+}
+"""By kind: the defaults of the first release that differ from today's."""
+_ADDED = {
+    "detection": ("equal_windows",),
+    "friedman": ("exact",),
+    "ranks": ("exact",),
+    "scaling": ("correction", "alpha"),
+}
+"""By kind: the parameters that the first release lacked, and that act by default."""
+_HAD_RANDOM = ("mixed", "scaling")
 
 
 def departures(
@@ -20,7 +35,7 @@ def departures(
     """A statement for each analysis that departs. ``resolved`` is that of the plan's version."""
     if not (entries := folder.registration()):
         return []
-    then, now = entries[-1].camstudy or _FIRST_RELEASE, version("camstudy")
+    then, now = entries[-1].camstudy or _FIRST_RELEASE, camstudy.__version__
     if then == now:
         return []
     # A protocol that was frozen with no data folder is stored by whichever release first runs it.
@@ -29,9 +44,8 @@ def departures(
     for frozen, (planned, result) in zip(resolved.get("analysis", ()), ran, strict=False):
         if not isinstance(planned, PlannedAnalysis):
             continue
-        if not stored_then:
-            unknown = set(_NEW_DEFAULTS) - set(planned.entry.written)
-            frozen = {name: value for name, value in frozen.items() if name not in unknown}
+        if then == _FIRST_RELEASE and not stored_then:
+            frozen = _as_first_read(planned.entry, frozen)
         if found := [*_changes(planned, frozen), *result.methods]:
             said.append(" ".join([f"“{planned.title}” departs from the frozen plan.", *found]))
     intro = (
@@ -39,6 +53,20 @@ def departures(
         "statistics apply. Its changelog lists them, and says how to get the earlier results."
     )
     return [intro, *said]
+
+
+def _as_first_read(entry: PlanEntry, settings: Mapping[str, Any]) -> dict[str, Any]:
+    """The settings that the first release gave an entry, from those that a later one stored."""
+    written = entry.written if isinstance(entry.written, dict) else {}
+    added = set(_ADDED.get(entry.kind, ()))
+    if entry.kind not in _HAD_RANDOM:
+        added.add("random")
+    defaults = _FIRST_DEFAULTS.get(entry.kind, {})
+    return {
+        name: value if name in written else defaults.get(name, value)
+        for name, value in settings.items()
+        if name not in added
+    }
 
 
 def _changes(planned: PlannedAnalysis, frozen: Mapping[str, Any]) -> Iterator[str]:
@@ -56,10 +84,8 @@ def _changes(planned: PlannedAnalysis, frozen: Mapping[str, Any]) -> Iterator[st
         if name not in frozen and value:
             yield f"It has `{name}: {_text(value)}`, which the plan did not provide for."
         elif name in frozen and value != frozen[name]:
-            used = (
-                f"leaves `{name}` to the data" if value is None else f"has `{name}: {_text(value)}`"
-            )
-            yield f"It {used}, where the plan had `{name}: {_text(frozen[name])}`."
+            used = f"today's default for `{name}`" if value is None else f"`{name}: {_text(value)}`"
+            yield f"It has {used}, where the plan had `{name}: {_text(frozen[name])}`."
 
 
 def _text(value: object) -> str:

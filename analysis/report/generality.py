@@ -15,8 +15,8 @@ def pooling_warnings(protocol: Protocol) -> Iterator[str]:
         if planned.replaced:
             yield (
                 f"{planned.entry.place()}: “{planned.title}” cannot allow for the random factor "
-                f"`{planned.random[0]}` as planned. The report will run `{analysis.kind}` with "
-                "settings that can, and say so."
+                f"`{planned.random[0]}` as planned. The report will run `{analysis.kind}` in a way "
+                "that can, and say so."
             )
         if hasattr(analysis.params, "alpha") and not isinstance(analysis.params, RandomParams):
             for factor in analysis.pooled(analysis.marked_random):

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 
+import camstudy
 from camstudy.analysis.dataset import HASH_DIGITS, Dataset
 from camstudy.analysis.display import counted, joined
 from camstudy.analysis.procedure.design import describe_design, describe_rules, describe_sample_size
@@ -120,7 +121,7 @@ def _analysis() -> Iterable[str]:
     from importlib.metadata import version
 
     libraries = joined([f"{name} {version(key)}" for key, name in _LIBRARIES.items()])
-    yield f"The analyses were run in camstudy {version('camstudy')}, with {libraries}."
+    yield f"The analyses were run in camstudy {camstudy.__version__}, with {libraries}."
     yield (
         "Except in models of single trials, each participant's trials in a condition were first "
         "reduced to one score. Practice, attention checks and discarded trials were left out."
