@@ -48,10 +48,13 @@ def estimate_power(
     for remark in remarks:
         warn(remark)
     if not numbers:
+        remedy = "Add one, such as `{kind: pairwise, value: correct, within: FACTOR}`."
+        if remarks:
+            remedy = "The warnings say why. Only analyses of answers alone can be simulated."
         raise UserError(
             f"the analysis plan has no test that {sizes[-1]} simulated participants allow",
             place=study.protocol.document.place(("analysis",)),
-            remedy="Add one, such as `{kind: pairwise, value: correct, within: FACTOR}`.",
+            remedy=remedy,
         )
     tried = [Scenario({}, {number: {} for number in numbers})]
     if not null:

@@ -7,6 +7,7 @@ from camstudy.protocols.loader import load_protocol
 from camstudy.study.checks.opening import open_study
 from camstudy.study.simulation.power import sample_sizes, simulate_studies, simulated_study
 from support.reports import read_csv
+from support.sessions import write_protocol
 
 STUDY = """\
 format: 1
@@ -88,6 +89,15 @@ def test_a_plan_with_no_test_and_a_huge_sample_are_refused(cli, study, tmp_path)
     assert "limit of 2,000" in cli("power", study, "--participants", 5000, *out).err
     study.write_text(STUDY.rsplit("  - {kind: pairwise", 1)[0])
     assert "has no test" in cli("power", study, *out).err
+
+
+def test_a_plan_whose_tests_need_frames_is_not_told_to_add_a_test(cli, tmp_path):
+    flow = "- {part: walk, task: explore, scene: course, camera: free, until: {time_s: 1}}"
+    plan = "analysis: [{kind: ttest, value: collisions, chance: 0}]\n"
+    done = cli("power", write_protocol(tmp_path, flow, plan), "--out", tmp_path / "out")
+    assert "need frames" in " ".join(done.err.split())
+    assert "The warnings say why" in done.err
+    assert "Add one" not in done.err
 
 
 def test_guessers_finish_their_sessions():
