@@ -24,6 +24,8 @@ from camstudy.analysis.data import Data
 from camstudy.analysis.power import ANY_TEST, p_values
 
 PEOPLE, CAMERAS, ALPHA = 24, 3, 0.05
+SEED = 1
+"""Tune no method on the studies of this seed, or they stop being a check of it."""
 PAIRS = np.array(list(itertools.permutations(range(CAMERAS), 2)))
 RATED = {"value": "score", "within": "camera"}
 KINDS = {"pairwise": RATED, "anova": RATED, "preference": {}, "scaling": {}, "mixed": RATED}
@@ -47,7 +49,7 @@ DESIGNS = {
 
 def study(design: Design, choices: bool, effect: float, number: int) -> tuple[Data, np.ndarray]:
     """The trials, and the same as a table of people by scenes by cameras, or pairs."""
-    random = np.random.default_rng([design.scenes, design.each, number])
+    random = np.random.default_rng([SEED, design.scenes, design.each, number])
     normal, shape = random.normal, (PEOPLE, design.scenes, CAMERAS)
     merit = normal(0, 0.3, shape[1:]) + normal(0, 0.2, (PEOPLE, 1, CAMERAS)) + [effect, 0, 0]
     seen = random.random(shape).argsort(axis=1) < design.each
