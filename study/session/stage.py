@@ -37,7 +37,7 @@ class SessionStage(Stage):
     Whatever the journal records as shown is abstract, so that no stage can leave it out.
     """
 
-    abilities: Abilities = WINDOW
+    abilities: Abilities
     part: Part | None = None
     """The running trial's part."""
     answer_key = ""
@@ -61,9 +61,6 @@ class SessionStage(Stage):
         """Start a step. ``part`` is given for a trial, and ``progress`` runs from 0 to 1."""
         self.situation, self.part, self.answer_key = situation, part, ""
 
-    def tell(self, text: str, title: str = "") -> None:
-        return
-
     def require(self, call: Call) -> None:
         """Refuse a call that this stage cannot show. No rehearsal finds all of a plug-in's."""
         if self.abilities is WINDOW:  # It takes any call, and simulates an engine's parts too.
@@ -72,13 +69,13 @@ class SessionStage(Stage):
         needs = (Need(name, subject, waived=name in UNSEEN) for name in call_needs(call, self.part))
         raise_all(refusals(needs, self.abilities))
 
+    @abstractmethod
     def spare_keys(self) -> list[tuple[str, bool]]:
         """The name of each key pressed in this trial, and whether that was early.
 
         Early is before the first question, or in ``listen`` before the first event. A key that
         ends or acts in the trial's motion is left out.
         """
-        return []
 
     def early_presses(self) -> int:
         answering = ("enter", self.answer_key)
@@ -107,21 +104,21 @@ class SessionStage(Stage):
         """Return a context in which an interruption waits until an answer has been saved."""
         return nullcontext()
 
+    @abstractmethod
     def consent(self, text: str, title: str) -> bool:
         """Ask for consent."""
-        return True
 
+    @abstractmethod
     def rest(self, text: str, min_s: float = 0.0) -> None:
         """Give a break."""
-        return
 
+    @abstractmethod
     def recover(self, reason: str) -> None:
         """Blank the screen after an interruption, and wait until it is over."""
-        return
 
+    @abstractmethod
     def farewell(self, text: str) -> None:
         """Show the last screen."""
-        return
 
 
 def banner(strings: Strings, pilot: bool, part: Part | None = None) -> str:

@@ -22,6 +22,7 @@ from camstudy.protocols.sickness import keeps_stoppers
 from camstudy.stimuli.controls import KnobState
 from camstudy.stimuli.presentation import SIMULATED_KEY_S, Presentation
 from camstudy.stimuli.recipe import Recipe
+from camstudy.study.abilities import WINDOW
 from camstudy.study.session.loop import run_session
 from camstudy.study.session.stage import SessionStage, WriteFrames
 from camstudy.study.simulation.aiming import intended
@@ -72,6 +73,8 @@ class _MemoryRecord:
 
 
 class _FramelessStage(SessionStage):
+    abilities = WINDOW
+
     def __init__(self, study: Study, observer: Observer) -> None:
         self.strings = study.protocol.definition.text
         self.observer = observer
@@ -119,8 +122,16 @@ class _FramelessStage(SessionStage):
             self.timings[key] = events_s, outcome_of(shown)
         return self.timings[key]
 
-    def early_presses(self) -> int:
-        return 0
+    def spare_keys(self) -> list[tuple[str, bool]]:
+        return []
+
+    def consent(self, text: str, title: str) -> bool:
+        return True
+
+    def tell(self, *texts: Any, **options: Any) -> None:
+        """Show nothing, since a simulated observer does not read."""
+
+    rest = recover = farewell = tell
 
     def trial_record(self, write: WriteFrames) -> dict[str, Any]:
         return {"input": "keyboard", "keys": [], "presentations": []}
