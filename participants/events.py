@@ -176,6 +176,12 @@ class TrialShownEvent(EventType, name="trial_shown"):
     anonymised = {"keys": _without_typing}
 
 
+class TrialResumedEvent(EventType, name="trial_resumed"):
+    """An attempt that has some of its answers is shown again, from its start."""
+
+    kept = ATTEMPT
+
+
 class TrialEvent(EventType, name="trial"):
     """An attempt ended and counts."""
 

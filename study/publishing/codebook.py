@@ -18,7 +18,7 @@ COMMON = {
     "trial": "The trial's number in the part's schedule, from 1.",
     "order": "The trial's place among those really shown in the part, from 1.",
     "attempt": "1, or more where earlier attempts at the trial were voided.",
-    "exposure": "How often the participant had now seen these levels, voided attempts included.",
+    "exposure": "How often the participant had now seen these levels, voided and resumed too.",
     "of_part": "The part whose trial the answers are about.",
     "duration_s": "How long the trial's presentations were shown.",
     "late_frames": "Frames of the trial that came late.",

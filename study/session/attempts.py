@@ -70,6 +70,9 @@ class Attempt:
         session.enter(self._situation(), self.part)
         if not session.progress.unfinished:
             session.record(events.TrialStartedEvent, **self.which)
+        elif self.shown and not self.stage.is_catching_up():
+            session.record(events.TrialResumedEvent, **self.which)
+        self.task_stage.showings_again = int(session.progress.is_shown_again())
         try:
             result = self._answer()
         except Voided as interruption:
@@ -86,7 +89,7 @@ class Attempt:
                 reason = "stopped" if isinstance(error, Stopped) else "interrupted"
                 void(session, self._account(), reason)
             raise
-        resumed = len(events.SittingEvent.among(session.progress.so_far))
+        resumed = len(events.TrialResumedEvent.among(session.progress.so_far))
         with self.stage.undisturbed():
             session.record(
                 events.TrialEvent,

@@ -56,6 +56,8 @@ class Progress:
         if kind is events.TrialStartedEvent:
             self.attempts[index] += 1
             self.unfinished, self.so_far = event, []
+        elif kind is events.TrialResumedEvent and isinstance(trial := self.steps[index], Trial):
+            self.exposures[_condition(trial)] += 1
         elif kind in _ATTEMPT_ENDS and isinstance(trial := self.steps[index], Trial):
             self.unfinished, self.so_far = None, []
             self.exposures[_condition(trial)] += event.get("seen", True)
@@ -86,6 +88,12 @@ class Progress:
         shown = events.TrialShownEvent.among(self.so_far)
         answered = events.ItemEvent.among(self.so_far)
         return shown[0] if shown and answered and not self.unwell else None
+
+    def is_shown_again(self) -> bool:
+        """Whether the unfinished attempt has been resumed since its latest answer."""
+        names = (events.ItemEvent.name, events.TrialResumedEvent.name)
+        latest = [event for event in self.so_far if event["event"] in names][-1:]
+        return bool(events.TrialResumedEvent.among(latest))
 
     def exposure(self, trial: Trial) -> int:
         """Count the showings of a trial's condition, including its next attempt."""

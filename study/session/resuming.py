@@ -34,6 +34,8 @@ class ResumingStage(Stage):
         """Whether the result needs nothing of the participant but answers to questions."""
         self.recalled: list[tuple[AnyItem, Answer]] = []
         """The answers that came from the journal."""
+        self.showings_again = 0
+        """1 if the motion is shown again, and no answer on record has counted that."""
         self.voidable = not items
         """Whether the trial is at a point where an interruption spoils it."""
 
@@ -77,7 +79,7 @@ class ResumingStage(Stage):
         return answer
 
     def loops(self) -> int:
-        return self._loops + self._stage.loops()
+        return self._loops + self.showings_again + self._stage.loops()
 
     def early_presses(self) -> int:
         return int(self._shown["early_presses"]) if self._shown else self._stage.early_presses()

@@ -60,6 +60,10 @@ class SessionStage(Stage):
         """Whether the trial's motion would be the same if it were shown again."""
         return False
 
+    def is_catching_up(self) -> bool:
+        """Whether the trial that has been entered was shown before a restart, and is not again."""
+        return False
+
     def pass_over(self) -> None:
         """Note that a question of the trial is not asked, because its answer is on record."""
         return

@@ -42,6 +42,8 @@ class WebStage(RemoteStage):
         self._ahead: dict[object, list[Media]] = {}
         """The clips of the coming trials. Finding them runs the task, so it is done only once."""
         self._failures = 0
+        self.backlog: Sequence[Message] = ()
+        """The page's replies to prompts of an earlier thread that have yet to be taken in."""
         self._start_trial(0.0)
 
     def _start_trial(self, fixation_s: float) -> None:
@@ -103,6 +105,10 @@ class WebStage(RemoteStage):
 
     def only_watched(self) -> bool:
         return True
+
+    def is_catching_up(self) -> bool:
+        first = super().dressed({})["id"]
+        return any(one.id == first or isinstance(one, BrowserStop) for one in self.backlog)
 
     def present(
         self,

@@ -40,8 +40,8 @@ def test_confirmed_criteria_are_kept_with_the_showing_that_they_were_about(tmp_p
     result = trial["result"]
     assert [result[f"{name}_chose_first"] for name in ("calm", "near", "far")] == [0, 1, 0]
     own = [result[name] for name in ("rt_s", "confirm_s", "changes", "early_presses", "loops")]
-    assert own == pytest.approx([0.5, 1.25, 1, 1, 2], abs=0.02)
-    assert (trial["attempt"], trial["exposure"], trial["resumptions"]) == (1, 1, 2)
+    assert own == pytest.approx([0.5, 1.25, 1, 1, 4], abs=0.02)
+    assert (trial["attempt"], trial["exposure"], trial["resumptions"]) == (1, 3, 2)
     assert (trial["presentations"], trial["keys"]) == (shown["presentations"], shown["keys"])
     assert files(path) == [one["frames"] for one in trial["presentations"]]
     session = DataFolder.open(tmp_path / "data").session("p1")
@@ -64,7 +64,8 @@ def test_an_interruption_of_the_second_showing_loses_nothing(tmp_path):
     sitting(path, answers={1: [(1, "5"), (2, "enter")], 2: CLOSE})
     sat = sitting(path, resume=True, during={(1, 3): [("focus_lost", "")]})
     assert (sat.person.shown, sat.person.asked, sat.of("void")) == (2, 1, [])
-    assert [trial["result"]["a"] for trial in sat.of("trial")] == [5]
+    (trial,) = sat.of("trial")
+    assert (trial["result"]["a"], trial["exposure"], trial["resumptions"]) == (5, 3, 2)
 
 
 @pytest.mark.parametrize(
