@@ -18,6 +18,7 @@ from camstudy.participants.registration import (
     rival_record,
 )
 from camstudy.participants.sessions import Kind, Session
+from camstudy.participants.strays import listed
 from camstudy.protocols.snapshot import Snapshot
 
 
@@ -151,6 +152,6 @@ def mixed_versions(folder: DataFolder, sessions: list[Session], hash: str) -> li
     if not others:
         return []
     return [
-        f"the protocol has changed since {', '.join(others)} took part; both versions are kept, "
+        f"the protocol has changed since {listed(others)} took part; both versions are kept, "
         "and the results will pool them"
     ]

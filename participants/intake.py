@@ -28,6 +28,9 @@ LIMIT_VOIDS = 500
 LIMIT_JOURNAL_MB = 20
 """A session ends when it has so many voided trials, or when its journal is this large."""
 
+NOTED_TO_S = 1.0
+"""How closely the data folder follows what a server knows of a person's last action."""
+
 _KINDS: tuple[Kind, ...] = ("real", "pilot")
 
 
@@ -139,15 +142,32 @@ class Intake:
         return bool(self._gone) or not all(self._home(k).is_dir() for k in list(self._homes))
 
     def presence(self, session: Session) -> Presence:
-        """What has been heard of a session's page. At first, that is what its journal says."""
+        """What has been heard of a session's page. At first, that is what the disk says."""
         if (code := session.participant) not in self._presences:
-            presence = Presence()
-            with suppress(OSError):
-                presence.due_s = (session.path / JOURNAL).stat().st_mtime
+            presence = Presence(heard_s=self.serving_since_s, due_s=session.due_s())
             if session.stop:
                 presence.closed_s = presence.due_s
             self._presences.setdefault(code, presence)
         return self._presences[code]
+
+    def note_presences(self) -> None:
+        """Put on the disk who is still there, well before their journal alone would deny it.
+
+        Then every count, and a restarted server, holds their slot for as long as this one does.
+        """
+        for code, session in self._holders.copy().items():
+            if not (page := self._presences.get(code)) or not self._is_news(page):
+                continue
+            page.noted_s = session.due_s()
+            if self._is_news(page):
+                with suppress(OSError):  # Only the count is the worse for it.
+                    session.due_file.touch()
+                    os.utime(session.due_file, (due_s := page.due_s, due_s))
+                    page.noted_s = due_s
+
+    def _is_news(self, page: Presence) -> bool:
+        is_stale = page.noted_s + self.hold_s / 2 < max(time.time(), page.due_s)
+        return is_stale and page.noted_s + NOTED_TO_S < page.due_s
 
     def is_past_limit(self, session: Session) -> bool:
         """Whether a session has written more than any person would."""

@@ -19,6 +19,8 @@ class Presence:
     due_s: float = field(default_factory=time.time)
     """When the person last did something, or when the clip or the rest after that ends."""
     closed_s: float = math.inf
+    noted_s: float = 0.0
+    """The latest ``due_s`` that the data folder is known to have."""
 
     def hear(self) -> None:
         """Note that the page is open."""

@@ -1,10 +1,11 @@
 """One person's session, summed up from its journal."""
 
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
-from datetime import UTC, datetime
+from datetime import datetime
 from pathlib import Path
 from typing import Any, Literal
 
@@ -18,6 +19,9 @@ from camstudy.participants.strays import DECISIONS as DECISIONS
 from camstudy.participants.strays import JOURNAL as JOURNAL
 from camstudy.participants.strays import MARKER as MARKER
 from camstudy.participants.versions import within
+
+WORKING = ".working"
+"""The folder for lock files and reserved disk space. It holds no data."""
 
 Kind = Literal["real", "pilot", "simulated"]
 KINDS: tuple[Kind, ...] = ("real", "pilot", "simulated")
@@ -119,12 +123,25 @@ class Session:
         holding = ("finished",) if self.lapsed else ("finished", "unfinished")
         return self.slot is not None and self.state in holding and not self.freed
 
+    @property
+    def due_file(self) -> Path:
+        """An empty file. A server sets its time when it knows more than the journal does."""
+        return self.path.parents[2] / WORKING / f"due-{self.participant}"
+
+    def due_s(self) -> float:
+        """When an online participant last did something, or their clip or forced rest ends."""
+        times_s = [0.0]
+        with suppress(ValueError):
+            times_s.append(datetime.fromisoformat(self.latest).timestamp())
+        with suppress(OSError):
+            times_s.append(self.due_file.stat().st_mtime)
+        return max(times_s)
+
     def is_silent(self, hold_min: float) -> bool:
         """Whether an online participant has done nothing for so long that their slot is offered."""
         if not self.online or self.progress != "unfinished":
             return False
-        silence_min = _minutes(self.latest, datetime.now(UTC).isoformat())
-        return silence_min is None or silence_min > hold_min
+        return self.due_s() + 60 * hold_min < time.time()
 
     @property
     def minutes(self) -> float | None:

@@ -199,7 +199,7 @@ class Strings(Params):
     )
     elsewhere: str = _text(
         "This study is open in another browser. Please go on there. To go on here instead, close "
-        "it there and then reload this page.",
+        "it there and then reload this page. If it is closed already, reload in three minutes.",
         "Online, in a second browser.",
     )
     other_device: str = _text(

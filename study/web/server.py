@@ -6,6 +6,7 @@ import re
 import secrets
 import sys
 import threading
+import time
 from collections.abc import Awaitable, Callable, Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -168,6 +169,7 @@ def run_server(
         # and skips the stored sessions.
         gc.freeze()
         gc.set_threshold(700, 10, 100)
+        reception.intake.serving_since_s = time.time()  # The clips may have taken minutes.
         started(listener.getsockname()[1])
         with suppress(KeyboardInterrupt):
             Watchful(config).run([listener])
@@ -175,7 +177,7 @@ def run_server(
 
 @contextmanager
 def _following(reception: Reception) -> Iterator[None]:
-    """Take in other commands' changes as they are made, so that no newcomer waits for them all."""
+    """Keep the server and the data folder in step, so that no request waits for that."""
     over = threading.Event()
 
     def follow() -> None:
@@ -184,6 +186,7 @@ def _following(reception: Reception) -> Iterator[None]:
                 reception.intake.catch_up()
             except (UserError, OSError) as error:
                 reception.warn(str(error))
+            reception.intake.note_presences()
             for note in reception.intake.recruits.notes:
                 reception.warn(note)
 

@@ -123,7 +123,7 @@ def test_resuming_needs_the_same_protocol_and_names_the_stored_one(data, small, 
 def test_a_changed_protocol_is_warned_of_and_becomes_the_one_in_force(data, small, tmp_path):
     sit(data, small, "p1")
     changed = study(tmp_path / "study", slots=6)
-    assert "has changed since p1" in sit(data, changed, "p2").notes[0]
+    assert "has changed since `p1` took" in sit(data, changed, "p2").notes[0]
     assert DataFolder.open(data).current("real").load().slots == 6
 
 
