@@ -1,4 +1,4 @@
-"""The records of an export: a data folder with new IDs, no clock times and no free text."""
+"""The records of an export: a data folder with new IDs, and no clock times, free text or exits."""
 
 import shutil
 from functools import partial
@@ -14,6 +14,7 @@ from camstudy.participants.registration import REGISTRATION
 from camstudy.participants.sessions import DECISIONS, JOURNAL, MARKER, Session
 from camstudy.participants.versions import Version, copy_version, within
 from camstudy.protocols.items import Text
+from camstudy.study.publishing.exits import withhold_exits
 
 
 def begin_records(
@@ -24,6 +25,7 @@ def begin_records(
     records.describe()
     for version in versions:
         copy_version(version, records.protocols)
+        withhold_exits(Version(records.protocols / version.folder.name))
     freezes = read_journal(source.path / REGISTRATION)
     for note in freezes.notes():
         warn(note)

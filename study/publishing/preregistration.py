@@ -11,9 +11,8 @@ from camstudy.analysis.procedure.design import describe_design, describe_rules, 
 from camstudy.analysis.procedure.flow import describe_flow
 from camstudy.analysis.procedure.references import references_in
 from camstudy.analysis.tabulation import TRIAL_PLACE, TRIAL_TIMING, WHO
-from camstudy.core.documents import LIMIT_MB
 from camstudy.core.errors import raise_all
-from camstudy.core.files import read_text, write_atomic
+from camstudy.core.files import write_atomic
 from camstudy.core.progress import Warn
 from camstudy.participants import freezing
 from camstudy.participants.folder import DataFolder
@@ -25,12 +24,17 @@ from camstudy.study.checks.endings import check_endings
 from camstudy.study.checks.opening import open_study
 from camstudy.study.checks.resuming import study_as_run
 from camstudy.study.publishing.codebook import COMMON, variable
+from camstudy.study.publishing.exits import without_exits
 from camstudy.study.study import Study
 
 _ALWAYS = (
     "Sessions that were not finished, practice trials and voided attempts are not analysed. "
     "An exclusion by hand needs a written reason, which the report quotes. The slot of anyone "
     "who is excluded, withdraws or ends the session early goes to a replacement."
+)
+_WITHHELD = (
+    "The completion codes and addresses under `online.exits` are withheld here. The hashes are "
+    "those of the protocol with them."
 )
 _STORED = (
     "Each session also stores the date and time of every event, the software versions, the "
@@ -105,6 +109,8 @@ def _blocks(study: Study, entries: Sequence[FreezeEntry]) -> Iterator[str]:
     yield "## Hashes"
     yield _table(("Section or file", "SHA-256"), entry.pieces.items())
     yield "## The protocol"
+    if protocol.definition.online.exits:
+        yield _WITHHELD
     yield _listing(protocol)
 
 
@@ -132,7 +138,7 @@ def _fields(study: Study) -> Iterator[str]:
 
 
 def _listing(protocol: Protocol) -> str:
-    source = read_text(protocol.path, LIMIT_MB).rstrip()
+    source = without_exits(protocol.path).rstrip()
     fence = "`" * (1 + max(map(len, ["``", *re.findall("`+", source)])))
     return f"{fence}yaml\n{source}\n{fence}"
 
