@@ -1,7 +1,6 @@
 """Building every presentation before a session starts, so that none fails in the middle of it."""
 
 from camstudy.core.errors import UserError, raise_all
-from camstudy.stimuli.scenes.external import External
 from camstudy.study.checks.hearing import sound_faults
 from camstudy.study.plugins import answering_for
 from camstudy.study.study import Study
@@ -30,24 +29,3 @@ def check_endings(study: Study) -> None:
                 error_at((*where, "until"), "the camera never covers this distance", remedy)
             )
     raise_all(errors)
-
-
-def check_stage(study: Study, engine: bool) -> None:
-    """Refuse each part that needs an engine if there is none, or that an engine cannot show."""
-    errors = {}
-    for trial in study.conditions():
-        where, recipes = study.protocol.crossings[trial.part].where, study.recipes(trial)
-        task, external = study.task(trial), {issubclass(r.scene.cls, External) for r in recipes}
-        together = task.shows_all_levels or getattr(task.params, "layout", "") == "side_by_side"
-        if not engine and True in external:
-            told = "needs its game engine", "Use `camstudy run` with --engine PORT."
-        elif engine and False in external:
-            told = "has a scene that an engine cannot draw", "Use `scene: {kind: external}`."
-        elif engine and any(recipe.audible or recipe.rumble.by_cue for recipe in recipes):
-            told = "has `sound` or `rumble`, which are the engine's", "Pass them in `settings`."
-        elif engine and together:
-            told = "shows several things at once, which an engine cannot", "Show them in turn."
-        else:
-            continue
-        errors[where] = study.protocol.document.error(where, f"`{trial.part}` {told[0]}", told[1])
-    raise_all(errors.values())

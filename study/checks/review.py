@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from importlib.util import find_spec
+from pathlib import Path
 from typing import NamedTuple
 
 from camstudy.analysis.plan import prepare_all, refusals
@@ -21,6 +22,7 @@ from camstudy.study.checks.hearing import side_by_side_warnings
 from camstudy.study.checks.time_limits import time_limit_warnings
 from camstudy.study.desktop.lsl import INSTALL
 from camstudy.study.desktop.ui.fonts import check_glyphs
+from camstudy.study.needs import review_stage
 from camstudy.study.plugins import answering_for, plug_ins_in
 from camstudy.study.study import Study, placed, shown_texts
 
@@ -35,15 +37,18 @@ class StudyReview(NamedTuple):
     warnings: list[str]
 
 
-def review_study(study: Study, stimuli: bool, progress: Progress) -> StudyReview:
+def review_study(
+    study: Study, stimuli: bool, progress: Progress, data: Path | None = None
+) -> StudyReview:
     """Raise the study's mistakes, or else describe it. ``stimuli`` also compares the conditions."""
     files = study.protocol.files
     # A plan that an earlier release froze or ran is kept, and `pooling_warnings` tells of it.
     plan = [] if files.defaults or files.as_run else prepare_all(study.protocol)
     raise_all([*unlinked_scales(study.protocol), *refusals(plan)])
+    staged, waived = review_stage(study, data)
     tried, warnings = _rehearse(study)
     covered, gaps = coverage(study.protocol)
-    warnings += [*study.protocol.notes, *confounds(study), *gaps]
+    warnings += [*waived, *study.protocol.notes, *confounds(study), *gaps]
     warnings += [*pooling_warnings(study.protocol), *time_limit_warnings(study)]
     warnings += [*side_by_side_warnings(study), *compared_clip_warnings(study)]
     if study.protocol.definition.markers and not find_spec("pylsl"):
@@ -54,7 +59,7 @@ def review_study(study: Study, stimuli: bool, progress: Progress) -> StudyReview
             place = study.protocol.document.place(crossing.where)
             warnings += [f"{place}: {text}" for text in review_part(study, crossing.part.part)]
     return StudyReview(
-        list(_parts(study)), [*_duration_and_balance(study), *covered, *tried], warnings
+        list(_parts(study)), [*_duration_and_balance(study), *covered, *staged, *tried], warnings
     )
 
 

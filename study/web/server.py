@@ -26,6 +26,8 @@ from camstudy.core.files import read_text, write_atomic
 from camstudy.core.progress import Progress, Warn
 from camstudy.participants.folder import SECRET
 from camstudy.participants.intake import Intake
+from camstudy.study.abilities import CLIPS
+from camstudy.study.needs import check_stage
 from camstudy.study.remote.messages import Refused
 from camstudy.study.study import Study
 from camstudy.study.web.connections import (
@@ -36,7 +38,6 @@ from camstudy.study.web.connections import (
 )
 from camstudy.study.web.dashboard import dashboard_routes
 from camstudy.study.web.media.library import MediaLibrary
-from camstudy.study.web.media.needs import left_out_online
 from camstudy.study.web.messages import HelloRequest, MessageRequest
 from camstudy.study.web.reception import Reception, StudyRequest
 from camstudy.study.web.routes import STATIC, R, json_route
@@ -66,6 +67,7 @@ def open_reception(
     trust_plugins: bool = False,
 ) -> Reception:
     """Prepare the media and the data folder for serving. The secret is made at the first start."""
+    waived = check_stage(study, CLIPS, data, build=False)
     MediaLibrary(study, data / "media", study.protocol.definition.online.media).load_columns()
     intake = Intake(data, study.snapshot, station, pilot)
     if not (secret := data / SECRET).exists():
@@ -78,7 +80,7 @@ def open_reception(
             place=str(secret),
             remedy="Delete the file, and a new one is made.",
         )
-    for note in (*study.protocol.notes, *intake.notes, *left_out_online(study)):
+    for note in (*study.protocol.notes, *intake.notes, *waived):
         warn(note)
     return Reception(study, intake, words, pilot, trust_plugins, progress, warn)
 

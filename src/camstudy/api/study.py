@@ -10,11 +10,13 @@ from camstudy.core.errors import UserError
 from camstudy.core.progress import Progress, quietly
 from camstudy.core.tables import csv_text
 from camstudy.protocols.schedule_table import schedule_header, schedule_rows
+from camstudy.study.abilities import ANY_ENGINE, WINDOW
 from camstudy.study.checks import opening
-from camstudy.study.checks.endings import check_endings, check_stage
+from camstudy.study.checks.endings import check_endings
 from camstudy.study.checks.resuming import study_as_run, study_to_resume
 from camstudy.study.checks.review import review_study
 from camstudy.study.desktop.run import WindowOptions, run_in_window
+from camstudy.study.needs import check_stage
 from camstudy.study.simulation.sessions import simulate_sessions
 from camstudy.study.study import Study
 
@@ -248,7 +250,8 @@ class OpenStudy:
         if resume:
             study = study_to_resume(study, Path(data), participant, trust_plugins, self._warn)
         with study_as_run(study, Path(data), self._warn) as study:
-            check_stage(study, engine is not None)
+            for text in check_stage(study, WINDOW if engine is None else ANY_ENGINE, Path(data)):
+                self._warn(text)
             check_endings(study)
             if engine is not None:
                 from camstudy.study.engine.run import run_in_engine

@@ -28,14 +28,17 @@ def check(
     from camstudy.study.checks.review import review_study
 
     with open_as_run(protocol, data) as study:
-        parts, findings, warnings = review_study(study, stimuli, progress)
+        parts, findings, warnings = review_study(study, stimuli, progress, data)
         if stimuli:
             from camstudy.study.checks.stories import fixed_view_findings
 
             findings += fixed_view_findings(study, progress)
         if online:
+            from camstudy.study.abilities import CLIPS
+            from camstudy.study.needs import check_stage
             from camstudy.study.web.media.download import review_media
 
+            warnings += check_stage(study, CLIPS, data)
             found, warned = review_media(study, study.protocol.definition.online.media, progress)
             findings, warnings = findings + found, warnings + warned
     print(f"{study.protocol.title}\n")

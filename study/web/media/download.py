@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 import av
 
-from camstudy.core.errors import UserError, raise_all
+from camstudy.core.errors import UserError
 from camstudy.core.files import MEGABYTE
 from camstudy.core.progress import Progress
 from camstudy.protocols.media import MediaSettings
@@ -17,8 +17,6 @@ from camstudy.protocols.schedule import trials
 from camstudy.study.study import Study
 from camstudy.study.web.media.library import MediaLibrary, is_footage
 from camstudy.study.web.media.needs import (
-    driven_parts,
-    left_out_online,
     open_staircase,
     shown_in,
     staircase_levels,
@@ -52,15 +50,14 @@ class _Rate(NamedTuple):
 def review_media(
     study: Study, settings: MediaSettings, progress: Progress
 ) -> tuple[list[str], list[str]]:
-    """Raise what a browser cannot show. Otherwise return findings about the clips, and warnings."""
-    raise_all(driven_parts(study))
+    """Return findings about the clips of a study that a browser can show, and warnings."""
     with tempfile.TemporaryDirectory() as scratch:
         library = MediaLibrary(study, Path(scratch), settings)
         planner, needs, parts = ClipPlanner(library), needed(library), dict[ClipOrder, str]()
         for trial, together in progress(needs.values(), "Planning the clips", len(needs)):
             parts.setdefault(planner.order(trial, together), trial.part)
         if not parts:
-            return ["Online: there are no clips to download."], left_out_online(study)
+            return ["Online: there are no clips to download."], []
         minutes = sum(map(_duration_s, parts)) / 60
         findings = [f"Online: {len(parts):,} clips to prepare, {minutes:,.1f} min in all."]
         if varied := [part for order, part in parts.items() if any(t.number for t in order.takes)]:
@@ -68,7 +65,7 @@ def review_media(
                 f"  In {_listed(varied)}, motion depends on the trial's seed: "
                 f"each trial shows one of {settings.takes} takes."
             )
-        warnings = [*left_out_online(study), *_shrunk(parts), *_practised(library)]
+        warnings = [*_shrunk(parts), *_practised(library)]
         try:
             rates = _sampled_rates(library, parts, progress)
         except UserError as error:

@@ -3,13 +3,10 @@
 from collections.abc import Iterator
 from copy import copy
 
-from camstudy.core.errors import UserError
 from camstudy.core.kinds import is_plugin
 from camstudy.protocols.factors import Levels, Staircase
 from camstudy.protocols.schedule import Trial, trials
 from camstudy.stimuli.recipe import Recipe
-from camstudy.study.abilities import CLIPS
-from camstudy.study.needs import needs_of, refusals
 from camstudy.study.rehearsal import calls_in
 from camstudy.study.session.staircases import UpDown, level_at
 from camstudy.study.study import Study
@@ -19,14 +16,6 @@ LIMIT_LEVELS = 200
 
 Together = tuple[Recipe, ...]
 """Recipes that are on the screen at the same time, and so share one file."""
-
-
-def driven_parts(study: Study) -> list[UserError]:
-    return refusals(needs_of(study), CLIPS)
-
-
-def left_out_online(study: Study) -> list[str]:
-    return []
 
 
 def shown_in(study: Study, trial: Trial, levels: Levels | None = None) -> list[Together]:
