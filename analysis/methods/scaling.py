@@ -49,15 +49,11 @@ def separates_order(choices: Floats) -> Any:
     return finite
 
 
-def fit_scale(wins: Floats, link: Link) -> Fit:
-    """Fit scale values by maximum likelihood, with the first condition fixed at zero."""
-    return fit_choices(np.array([wins, np.zeros_like(wins)]), link, order_term=False)[0]
-
-
 def fit_choices(choices: Floats, link: Link, order_term: bool) -> tuple[Fit, Misfit]:
-    """As ``fit_scale``, with a test of the fit. An order term follows the scale values.
+    """Fit scale values by maximum likelihood, and test the fit. An order term follows them.
 
-    Each set of conditions that no comparison links with the rest has its own first at zero.
+    The first condition is fixed at zero. So is the first of each set of conditions that no
+    comparison links with the rest.
     """
     if not order_term:
         wins = wins_of(choices)
@@ -73,12 +69,6 @@ def fit_choices(choices: Floats, link: Link, order_term: bool) -> tuple[Fit, Mis
     fit = binary.fit_counts(design, *counts, link)
     test = binary.misfit(*counts, binary.cdf(link, design @ fit.estimates), design.shape[1])
     return Fit(free @ fit.estimates, free @ fit.covariance @ free.T, fit.log_likelihood), test
-
-
-def centred(fit: Fit) -> Fit:
-    """The same scale with its mean at zero."""
-    shift = np.eye(len(fit.estimates)) - 1 / len(fit.estimates)
-    return Fit(shift @ fit.estimates, shift @ fit.covariance @ shift, fit.log_likelihood)
 
 
 @dataclass(frozen=True)

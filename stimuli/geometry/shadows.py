@@ -1,6 +1,6 @@
 """Shadows as soft, dark patches that lie on the ground. They cost nothing to compute per frame."""
 
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 
@@ -54,12 +54,6 @@ def cast_shadow(
     kept = np.asarray(shaded.resize((cells, cells), Image.Resampling.BOX)).ravel().repeat(2) > 0
     texture = Texture(pixels, repeat=False)
     return replace(patch, faces=patch.faces[kept], texture=texture, lit=False, blend=True)
-
-
-def draped(shadow: Mesh, ground_m: Callable[[float, float], float]) -> Mesh:
-    """Bend an already placed shadow so that it follows uneven ground."""
-    points = [(x, y, ground_m(x, y) + LIFT_M) for x, y, _ in shadow.vertices.tolist()]
-    return replace(shadow, vertices=np.array(points))
 
 
 @cache

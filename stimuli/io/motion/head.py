@@ -89,8 +89,7 @@ def read_head(path: Path, options: BvhOptions | None = None) -> HeadMotion:
 
 def describe(path: Path, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """How a BVH file is read, as JSON data."""
-    given = {key: value for key, value in (overrides or {}).items() if value is not None}
-    motion = read_head(path, validate(BvhOptions, given))
+    motion = read_head(path, validate(BvhOptions, overrides or {}))
     return motion.reading | {"head_path": motion.head_path.tolist()}
 
 

@@ -79,8 +79,7 @@ def side_files(path: Path, options: PathOptions) -> list[Path]:
 
 def describe(path: Path, overrides: Mapping[str, Any] | None = None) -> dict[str, Any]:
     """How a camera path is read, as JSON data."""
-    given = {key: value for key, value in (overrides or {}).items() if value is not None}
-    return dict(read_path(path, validate(PathOptions, given)).reading)
+    return dict(read_path(path, validate(PathOptions, overrides or {})).reading)
 
 
 def looks_like_path(path: Path) -> bool:

@@ -10,7 +10,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from camstudy.analysis.methods.scaling import centred, fit_scale
+from camstudy.analysis.methods.scaling import fit_choices
 from camstudy.core.stream import Stream
 from support.stats import OWN, agree, one, rows, stats
 
@@ -106,7 +106,8 @@ def test_scale_intervals_resample_participants_in_slot_order(cli, tmp_path):
         wins[(row.slot - 1, *(pair if row.chose_first else pair[::-1]))] += 1
     stream = Stream(5, "resample")
     draws = [wins[[stream.below(len(people)) for _ in people]].sum(axis=0) for _ in range(200)]
-    scales = [centred(fit_scale(draw, "probit")).estimates for draw in draws]
+    fits = [fit_choices(np.array([draw, 0 * draw]), "probit", False)[0] for draw in draws]
+    scales = [fit.estimates - fit.estimates.mean() for fit in fits]
     found = rows(
         stats(cli, "scaling", tmp_path / "slots.csv", "--resamples 200 --seed 5"), "scales"
     )
