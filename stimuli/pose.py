@@ -65,17 +65,6 @@ class Pose(NamedTuple):
         return forward, left, up
 
 
-def pose_from_axes(position: Vec3, axes: Axes) -> Pose:
-    """Make a pose from its forward, left and up directions. Roll is 0 at a pitch of ±90°."""
-    forward, left, up = axes
-    level = math.hypot(forward[0], forward[1])
-    if level < 1e-9:
-        heading, roll = math.atan2(-left[0], left[1]), 0.0
-    else:
-        heading, roll = math.atan2(forward[1], forward[0]), math.atan2(left[2], up[2])
-    return Pose(*position, *map(math.degrees, (heading, math.atan2(forward[2], level), roll)))
-
-
 def wrap_deg(angle: float) -> float:
     """The same angle in (−180°, 180°]."""
     return 180.0 - (180.0 - angle) % 360.0

@@ -27,13 +27,13 @@ def about(axis: Vec3, angle_rad: float) -> Quaternion:
 
 
 def to_pose(position: Vec3, rotation: Quaternion) -> Pose:
-    """The pose at a position with this rotation."""
+    """The pose at a position with this rotation. Roll is 0 at a pitch of ±90°."""
     w, x, y, z = rotation
     ahead_x, ahead_y = 1 - 2 * (y * y + z * z), 2 * (x * y + w * z)
     level = hypot(ahead_x, ahead_y)
     pitch = atan2(2 * (x * z - w * y), level)
     if level < 1e-9:
-        heading, roll = 2 * atan2(z, w), 0.0
+        heading, roll = atan2(-2 * (x * y - w * z), 1 - 2 * (x * x + z * z)), 0.0
     else:
         heading, roll = atan2(ahead_y, ahead_x), atan2(2 * (y * z + w * x), 1 - 2 * (x * x + y * y))
     return Pose(*position, degrees(heading), degrees(pitch), degrees(roll))

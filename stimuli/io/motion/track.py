@@ -7,8 +7,8 @@ from typing import Literal
 import numpy as np
 from numpy.typing import NDArray
 
-from camstudy.stimuli.geometry.rotations import Quaternion
-from camstudy.stimuli.pose import Pose, Vec3, pose_from_axes
+from camstudy.stimuli.geometry.rotations import Quaternion, to_pose
+from camstudy.stimuli.pose import Pose, Vec3
 
 Array = NDArray[np.float64]
 Interpolation = Literal["linear", "cubic", "hold"]
@@ -53,11 +53,7 @@ class Track:
 
     def pose(self, t_s: float) -> Pose:
         """The pose at a time, interpolated as in ``sample``."""
-        position, (w, x, y, z) = self.sample(t_s)
-        forward = (1 - 2 * (y * y + z * z), 2 * (x * y + w * z), 2 * (x * z - w * y))
-        left = (2 * (x * y - w * z), 1 - 2 * (x * x + z * z), 2 * (y * z + w * x))
-        up = (2 * (x * z + w * y), 2 * (y * z - w * x), 1 - 2 * (x * x + y * y))
-        return pose_from_axes(position, (forward, left, up))
+        return to_pose(*self.sample(t_s))
 
     def _between(self, t_s: float) -> list[float]:
         # Summed frame times fall a hair short of the sample that they are meant to reach.
