@@ -72,20 +72,14 @@ class Canvas:
         self, shown: Sequence[Presentation], overlays: Iterable[Overlay], pages: Iterable[Page]
     ) -> None:
         """Upload the scenes, and typeset all that may be drawn over them or after them."""
-        counts = sorted({1, max(1, len(shown))})
-        overlays = list(overlays)
+        overlays, pictures = list(overlays), len(shown)
         raised = any(o.question for o in overlays)
         blocks = [self._fixed(o.labels, o.footer, o.banner, raised) for o in overlays] + self._patch
         blocks += [self._dial(tuple(o.vectors)) for o in overlays]
         blocks += [self._dial(tuple(one.camera.vectors())) for one in shown]
-        # Whether several will come one after the other or side by side is told by their lenses.
-        pictures = min(
-            counts,
-            key=lambda n: sum(abs(self.lens(n, raised).aspect - s.lens.aspect) for s in shown),
-        )
         for i, one in enumerate(shown):
             texts = one.scene.captions()
-            blocks += [self._caption(text, i % pictures, pictures, raised) for text in texts]
+            blocks += [self._caption(text, i, pictures, raised) for text in texts]
         blocks += map(self._page, pages)
         frames = [self._packer.frame(one) for one in shown]
         self._renderer.prepare(frames, self._viewports(pictures, raised))
