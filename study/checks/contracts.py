@@ -10,7 +10,7 @@ import numpy as np
 from camstudy.core.errors import UserError, suggest
 from camstudy.core.kinds import is_plugin
 from camstudy.protocols.schedule import Trial
-from camstudy.stimuli.controls import IDLE, Control
+from camstudy.stimuli.controls import Control
 from camstudy.stimuli.geometry.model import Mesh, Model, Placement
 from camstudy.stimuli.player import FRAME_COLUMNS
 from camstudy.stimuli.pose import Pose
@@ -30,8 +30,6 @@ BUDGET_S = 0.25 / 144
 """A step should take under a quarter of a 144 Hz frame."""
 LIMIT_STEP_S = 0.5 / 60
 """A step that takes half a 60 Hz frame leaves too little for drawing."""
-_FREE = {f"input_{name}" for name in vars(IDLE) if name not in IDLE._fields}
-"""Columns that older plug-ins were free to use, and so keep."""
 
 
 class Tried(NamedTuple):
@@ -170,7 +168,7 @@ def _check_declarations(stimulus: Stimulus) -> None:
     if unknown := stimulus.uses - set(get_args(Control)):
         message = f"{name} uses the control `{min(unknown)}`, and there is none"
         raise UserError(message, remedy=suggest(min(unknown), get_args(Control)))
-    if taken := stimulus.columns.keys() & (POSE_COLUMNS.keys() | FRAME_COLUMNS.keys() - _FREE):
+    if taken := stimulus.columns.keys() & (POSE_COLUMNS.keys() | FRAME_COLUMNS.keys()):
         raise UserError(
             f"{name} has a column `{min(taken)}`, as camstudy does", remedy="Rename it."
         )
