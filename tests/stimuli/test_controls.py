@@ -55,7 +55,7 @@ class Drifter(Camera):
 @pytest.mark.parametrize("strafe", [-1.0, 0.0])
 def test_a_channel_is_replayed_by_name_and_is_idle_where_a_log_lacks_it(strafe, tmp_path, cli):
     class Drifting(Person):
-        def controls(self, uses, dt_s):
+        def read(self, dt_s, presses):
             return Controls(strafe=strafe)
 
     (tmp_path / "drifter.py").write_text(DRIFTER)
