@@ -65,7 +65,8 @@ class Situation:
         for column, level in sorted(self.levels.items()):
             factor = self.factors.get(column.partition(".")[0])
             if factor and factor.random:
-                sampled += [f"{column}={text_of(level)}"] * (column in self.factors)
+                if column in self.factors:
+                    sampled.append(f"{column}={text_of(level)}")
             elif not factor or factor.levels:
                 condition.append(f"{column}={text_of(level)}")
         return condition, sampled

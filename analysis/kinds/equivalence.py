@@ -86,8 +86,9 @@ class Equivalence(Comparisons):
         notes = [
             f"A significant test shows that A − B lies {self._range()}; one that is not shows "
             "neither that nor a difference. Intervals are uncorrected.",
-            *["t and p are those of the weaker of the two tests."] * (params.tail == "two-sided"),
         ]
+        if params.tail == "two-sided":
+            notes.append("t and p are those of the weaker of the two tests.")
         result = self.compare(data, measures, self._test, self._finding, self._name(), notes)
         result.title = "Equivalence tests"
         for table in result.tables:

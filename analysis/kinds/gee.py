@@ -125,7 +125,9 @@ class Gee(Analysis):
         of_terms = whole.result(
             "terms", self._wording, title="Terms (type III)", hidden=unused, **common
         )
-        hidden = (*unused, "term", "chi2", *["odds_ratio"] * (params.link != "logit"))
+        hidden: tuple[str, ...] = (*unused, "term", "chi2")
+        if params.link != "logit":
+            hidden += ("odds_ratio",)
         of_slopes = each.result(
             "coefficients", None, title="Coefficients", tail="two-sided", hidden=hidden, **common
         )

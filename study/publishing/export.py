@@ -79,7 +79,8 @@ def _codebook(records: DataFolder, dataset: Dataset, text: bool) -> dict[str, li
         version = next(v for v in versions if name in {*v.load().parts, *v.load().questionnaires})
         recorded = version.resolved.get("columns", {}).get(name, {})
         columns = [c for c in dataset.columns(name) if text or c not in dataset.free_text[name]]
-        columns += ["pilot"] * (dataset.kind == "pilot" and "pilot" not in columns)
+        if dataset.kind == "pilot" and "pilot" not in columns:
+            columns.append("pilot")
         codebook[name] = [variable(version.load(), name, column, recorded) for column in columns]
     return codebook
 

@@ -220,7 +220,9 @@ def corrections(params: FamilyParams, single: bool = False) -> str:
     text = f"at {alpha_text(params.alpha)}, {corrected_by(params.correction)}"
     if params.correction == "none":
         return f"{text}."
-    apart = (*params.by * ("by" in params.families), *["measure"] * ("value" in params.families))
+    apart = params.by if "by" in params.families else ()
+    if "value" in params.families:
+        apart += ("measure",)
     return f"{text} in one family{for_each(apart)}."
 
 

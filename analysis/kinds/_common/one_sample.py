@@ -124,7 +124,9 @@ def _unanimous(row: Row, did: str, params: FamilyParams) -> str:
 
     n, size = row["n"], row["family_size"]
     p = min(1.0, size * binomtest(round(n * row["mean"]), n, row["chance"], params.tail).pvalue)
-    remarks = [TAILS[params.tail], *[f"Bonferroni-corrected for {size} tests"] * (size > 1)]
+    remarks = [TAILS[params.tail]]
+    if size > 1:
+        remarks.append(f"Bonferroni-corrected for {size} tests")
     return (
         f"all {n} participants {did}. Counting each as one answer, an exact binomial test, "
         f"which was not planned, gives {p_phrase(p, params.alpha)} ({', '.join(remarks)})"

@@ -29,7 +29,8 @@ def justified_terms(design: ModelDesign, sampled: Sequence[str]) -> list[RandomT
             factors = (v.column for v in term if v in varying and v in design.factors)
             slope = tuple(v for v in term if v in varying and v in design.numbers)
             effects = wanted.setdefault((column, *factors), [()])
-            effects += [slope] * (slope not in effects)
+            if slope not in effects:
+                effects.append(slope)
     wanted |= {(sampled[0], column): [()] for column in sampled[1:]}
     terms: list[RandomTerm] = []
     seen: list[Indices] = []
