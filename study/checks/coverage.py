@@ -118,7 +118,8 @@ def _spread(crossing: Crossing, hands: list[Hand]) -> Iterator[str]:
         for _, hand in hands:
             own = Counter(text_of(cell[at]) for cell in hand for at in columns)
             counts += own.values()
-            counts += [0] * (len(own) < len(crossing.levels[name]))
+            if len(own) < len(crossing.levels[name]):
+                counts.append(0)
         yield f"each {name} {_times(counts)}"
 
 
