@@ -15,14 +15,13 @@ from camstudy.participants.ids import likeness, look_alike
 from camstudy.participants.journal import now
 from camstudy.participants.registration import REGISTRATION, FreezeEntry, read_entries
 from camstudy.participants.sessions import KINDS, Kind, Session, read_session
+from camstudy.participants.sessions import WORKING as WORKING
 from camstudy.participants.versions import MANIFEST, NAME_DIGITS, Version, stored_versions
 from camstudy.protocols.sickness import STOPS, keeps_stoppers
 
 DESCRIPTION = "camstudy.json"
 RECORDS = "records"
 """The data folder inside an export."""
-WORKING = ".working"
-"""The folder for lock files and reserved disk space. It holds no data."""
 SECRET = "private/secret.txt"
 """The dashboard's secret."""
 SERVED = "served-{}.json"

@@ -21,7 +21,7 @@ from camstudy.participants.strays import MARKER as MARKER
 from camstudy.participants.versions import within
 
 WORKING = ".working"
-"""The folder for lock files and reserved disk space. It holds no data."""
+"""The folder for lock files, time stamps and reserved disk space. It holds no data."""
 
 Kind = Literal["real", "pilot", "simulated"]
 KINDS: tuple[Kind, ...] = ("real", "pilot", "simulated")
