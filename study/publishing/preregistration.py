@@ -10,6 +10,7 @@ from camstudy.analysis.plan import describe_plan, prepare_all, refusals
 from camstudy.analysis.procedure.design import describe_design, describe_rules, describe_sample_size
 from camstudy.analysis.procedure.flow import describe_flow
 from camstudy.analysis.procedure.references import references_in
+from camstudy.analysis.report.stops import STOP_TESTS
 from camstudy.analysis.tabulation import TRIAL_PLACE, TRIAL_TIMING, WHO
 from camstudy.core.errors import raise_all
 from camstudy.core.files import write_atomic
@@ -19,6 +20,7 @@ from camstudy.participants.folder import DataFolder
 from camstudy.participants.registration import FreezeEntry, beside, read_entries
 from camstudy.protocols.items import item_columns
 from camstudy.protocols.protocol import Protocol
+from camstudy.protocols.sickness import keeps_stoppers
 from camstudy.study.checks.duration import session_duration_s
 from camstudy.study.checks.endings import check_endings
 from camstudy.study.checks.opening import open_study
@@ -31,6 +33,10 @@ _ALWAYS = (
     "Sessions that were not finished, practice trials and voided attempts are not analysed. "
     "An exclusion by hand needs a written reason, which the report quotes. The slot of anyone "
     "who is excluded, withdraws or ends the session early goes to a replacement."
+)
+_STOPPERS = (
+    "The exception is somebody who reaches the sickness limit or presses the stop key once the "
+    "trials have begun. They keep their slot, and are analysed with what they did until then."
 )
 _WITHHELD = (
     "The completion codes and addresses under `online.exits` are withheld here. The hashes are "
@@ -98,12 +104,13 @@ def _blocks(study: Study, entries: Sequence[FreezeEntry]) -> Iterator[str]:
     else:
         yield "No rule excludes a participant automatically."
     yield _ALWAYS
+    yield from (stops := list(_stops(protocol)))
     yield "## Planned tests"
     if plan := describe_plan(protocol):
         yield "Each is worded as the report will word it once the data are in, in the past tense."
     tests = [f"{n}. **{_text(title)}.** {_text(text)}" for n, (title, text) in enumerate(plan, 1)]
     yield "\n".join(tests) or "No analysis is planned. Any that is made later is exploratory."
-    if cited := references_in([*design, *procedure, *(text for _, text in plan)]):
+    if cited := references_in([*design, *procedure, *stops, *(text for _, text in plan)]):
         yield "## References"
         yield "\n".join(f"- {_text(reference)}" for reference in cited)
     yield "## Hashes"
@@ -112,6 +119,13 @@ def _blocks(study: Study, entries: Sequence[FreezeEntry]) -> Iterator[str]:
     if protocol.definition.online.exits:
         yield _WITHHELD
     yield _listing(protocol)
+
+
+def _stops(protocol: Protocol) -> Iterator[str]:
+    if keeps_stoppers(protocol):
+        yield _STOPPERS
+        if protocol.definition.groups:
+            yield f"If anybody stops, the report will also say: {STOP_TESTS}"
 
 
 def _fields(study: Study) -> Iterator[str]:
