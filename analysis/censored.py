@@ -75,6 +75,7 @@ def run_censored(
             f"{flags.sum()} of {len(data)} trials were cut short, so their `{value}` is only a "
             f"lower bound, and this `{analysis.kind}` cannot allow for that",
             remedy=USE_ANOTHER,
+            code="cut_short",
         )
     compares = analysis.kind in _COMPARING
     if compares and not analysis.factors:

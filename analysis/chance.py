@@ -1,5 +1,7 @@
 """How often a guess is right in a protocol's part."""
 
+from camstudy.analysis.meanings import meanings_of
+from camstudy.protocols.items import Choice
 from camstudy.protocols.protocol import Protocol
 
 
@@ -18,4 +20,8 @@ def guess_rate(protocol: Protocol, name: str) -> float | None:
         return 0.5
     if part.task == "identify" and isinstance(options := part.ask.get("options"), dict | list):
         return 1 / len(options)
+    items = meanings_of(protocol, name).items.values()
+    scored = [x for x in items if isinstance(x, Choice) and x.correct is not None]
+    if len({len(x.options) for x in scored}) == 1 and not any(x.several for x in scored):
+        return 1 / len(scored[0].options)
     return staircase.guess if staircase and staircase.method == "quest+" else None

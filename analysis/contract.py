@@ -34,7 +34,7 @@ def _level(value: Any) -> Any:
 
 
 def _distinct(value: Any) -> Any:
-    names = listed(value)
+    names = () if value is None else listed(value)
     if isinstance(names, list | tuple) and len(set(map(str, names))) < len(names):
         raise mistake("a column is named twice here", "Name each once.")
     return names
@@ -142,7 +142,10 @@ class StandIn(NamedTuple):
     @property
     def named(self) -> str:
         """How a protocol asks for it."""
-        given = "".join(f" with `{name}: {level_text(x)}`" for name, x in self.given.items())
+        given = "".join(
+            f" with `{name}: {', '.join(map(level_text, listed(x)))}`"
+            for name, x in self.given.items()
+        )
         return f"`{self.kind}`{given}"
 
 
@@ -161,6 +164,8 @@ class Declared(NamedTuple):
     """The time between two askings of the questions during a trial."""
     guess: float | None = None
     """The share of `correct` answers that guessing gives."""
+    earlier_release: bool = False
+    """Whether the plan was frozen or run under a release that asked less of it."""
 
 
 class Analysis(Kind):
@@ -261,11 +266,11 @@ class Analysis(Kind):
         """If it cannot allow for random factors, the analysis that can."""
         return None
 
-    def check(self) -> None:
-        """Raise ``UserError`` if the plan leaves open something that the analysis needs."""
-
     def refusal(self, marked: tuple[str, ...]) -> UserError | None:
-        """The error to give if it would have to allow for a random factor, and cannot."""
+        """The error to give if it would mislead, such as by ignoring a random factor.
+
+        Such a plan does not pass `check`, but its protocol opens, so that a study can go on.
+        """
         random, other = self.random_columns(marked), self.stand_in()
         if not (random and other):
             return None

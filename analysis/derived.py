@@ -5,7 +5,8 @@ from typing import Any
 
 from camstudy.analysis.data import Data
 from camstudy.analysis.display import level_text
-from camstudy.analysis.tables import LeftOut, Table
+from camstudy.analysis.tables import LeftOut, Row, Table
+from camstudy.protocols.sickness import NOT_REACHED, STOPPED_EARLY
 
 PART = "part"
 
@@ -54,13 +55,31 @@ def _of_part(one: LeftOut, name: str) -> LeftOut:
     return LeftOut(one.participant, f"{one.reason} ({name})", one.rows)
 
 
-def scores_data(source: Data, scores: Table, columns: Sequence[str], own: Sequence[str]) -> Data:
+def unscored_stoppers(source: Data, scores: Table, factors: Sequence[str]) -> list[Row]:
+    """A row without values for each cell in which somebody who stopped early has no score."""
+    if not source.has(STOPPED_EARLY):
+        return []
+    names = [source.subject, *factors]
+    scored = {tuple(level_text(row[x]) for x in names) for row in scores.rows}
+    stopped = source.take(source.numbers(STOPPED_EARLY) == 1)
+    cells = stopped.complete(names).frame[names].drop_duplicates().to_numpy(object)
+    return [
+        {**dict(zip(names, levels, strict=True)), NOT_REACHED: 1}
+        for levels in (tuple(map(level_text, cell)) for cell in cells)
+        if levels not in scored
+    ]
+
+
+def scores_data(
+    source: Data, scores: Table, columns: Sequence[str], own: Sequence[str], unscored: list[Row]
+) -> Data:
     """An analysis's table of scores as data. ``own`` are the source's columns about the person."""
     import pandas as pd
 
-    frame = pd.DataFrame(scores.rows, columns=[source.subject, *columns])
+    marks = [NOT_REACHED] if unscored else []
+    frame = pd.DataFrame([*scores.rows, *unscored], columns=[source.subject, *columns, *marks])
     people = source.frame.drop_duplicates(source.subject)
-    for column in own:
+    for column in (*own, STOPPED_EARLY):
         if source.has(column) and column not in frame:
             known = dict(zip(map(level_text, people[source.subject]), people[column], strict=True))
             frame[column] = [known[name] for name in frame[source.subject]]

@@ -8,9 +8,10 @@ from typing import TYPE_CHECKING, Any
 from camstudy.analysis.chance import guess_rate
 from camstudy.analysis.contract import ANALYSES, SCORES, Analysis, Declared, RandomParams, listed
 from camstudy.analysis.data import Data
-from camstudy.analysis.derived import PART, joined_data, scores_data
+from camstudy.analysis.derived import PART, joined_data, scores_data, unscored_stoppers
 from camstudy.analysis.display import joined, level_text
 from camstudy.analysis.meanings import meanings_of, personal_columns, table_names
+from camstudy.analysis.readings import censoring_stand_in
 from camstudy.analysis.results import Result
 from camstudy.analysis.tables import LeftOut, Table
 from camstudy.analysis.tabulation import ANSWER_PLACE, ORIGIN, TRIAL_PLACE, TRIAL_TIMING, WHO
@@ -67,6 +68,8 @@ class PlannedAnalysis:
     """The earlier analysis whose scores it reads."""
     replaced: str = ""
     """If ``analysis`` stands in for the one that the entry names: a sentence that says so."""
+    refused: UserError | None = None
+    """Why the entry, as it is written, would mislead."""
 
     @property
     def random(self) -> tuple[str, ...]:
@@ -99,11 +102,31 @@ class PlannedAnalysis:
 
         Whatever goes wrong is raised as a mistake at the entry's place.
         """
-        result = self._apply(self._data(dataset, first))
+        data = self._data(dataset, first)
+        try:
+            result = self._apply(data)
+        except UserError as error:
+            if error.code != "cut_short" or not self.analysis._declared.earlier_release:
+                raise
+            result = self._censored(data)
         if self.source and self.random:
             result.methods.append(f"Scores were computed for each level of {joined(self.random)}.")
         if self.replaced:
             result.statements.insert(0, self.replaced)
+        return result
+
+    def _censored(self, data: Data) -> Result:
+        """Allow for trials that were cut short, in a plan that nobody was warned about."""
+        other = _in_place_of(self.analysis, *censoring_stand_in(self.analysis))
+        result = replace(self, analysis=other)._apply(data)
+        told = (
+            f"That could not allow for the trials that were cut short, so `{other.kind}` was run "
+            f"in its place. {other.plan()}"
+        )
+        result.methods.insert(0, told)
+        result.warnings.append(
+            f"Trials were cut short, so `{other.kind}` stands in for `{self.analysis.kind}`."
+        )
         return result
 
     def _data(self, dataset: "Dataset", first: int | None) -> Data:
@@ -114,7 +137,10 @@ class PlannedAnalysis:
             reason = f"no score from the analysis `{self.part}`, whose notes say why"
             nobody = [*rows.left_out, *(LeftOut(name, reason) for name in rows.participants)]
             scores = next(found, Table(SCORES, [], left_out=nobody))
-            data = scores_data(rows, scores, source.analysis.score_columns(), own)
+            kept = rows.where(getattr(source.analysis.params, "where", {}))
+            columns = source.analysis.score_columns()
+            factors = [x for x in columns if x in getattr(source.analysis.params, "factors", ())]
+            data = scores_data(rows, scores, columns, own, unscored_stoppers(kept, scores, factors))
             return data.with_random(self.analysis.marked_random)
         tables = {name: dataset.data(name) for name in self.parts}
         data = joined_data(tables) if len(tables) > 1 else tables[self.part]
@@ -219,8 +245,14 @@ def prepare(entry: PlanEntry, protocol: Protocol, names: Collection[str] = ()) -
         raise UserError(message, place=entry.place(("part",)), remedy=remedy.strip())
     marked = (x for name in parts for x in meanings_of(protocol, name).random)
     analysis.marked_random = tuple(dict.fromkeys(marked))
-    analysis._declared = _declared(protocol, parts)
+    earlier_release = _from_earlier_release(entry.files)
+    analysis._declared = _declared(protocol, parts)._replace(earlier_release=earlier_release)
     return _able(PlannedAnalysis(entry, analysis, parts))
+
+
+def _from_earlier_release(files: Files) -> bool:
+    """Whether a protocol keeps old defaults, or was stored before versions named their release."""
+    return bool(files.defaults) or ("analysis" in files.as_run and "camstudy" not in files.as_run)
 
 
 def _source_for(analysis: Analysis, source: PlannedAnalysis) -> PlannedAnalysis:
@@ -242,18 +274,24 @@ def _able(planned: PlannedAnalysis) -> PlannedAnalysis:
     `check` refuses such a plan, but one that has been run must still give a sound report.
     """
     analysis, other = planned.analysis, planned.analysis.stand_in()
-    if not (other and planned.random):
+    planned = replace(planned, refused=analysis.refusal(analysis.marked_random))
+    if not (other and planned.refused):
         return planned
-    kind: Any = ANALYSES.get(other.kind)
+    able = _in_place_of(analysis, other.kind, {"random": planned.random, **other.given})
+    told = (
+        f"The plan asks for {other.unable}, which cannot allow for the random factor "
+        f"{able.params.random[0]}, so {other.named} was run in its place."
+    )
+    return replace(planned, analysis=able, replaced=told)
+
+
+def _in_place_of(analysis: Analysis, name: str, given: Mapping[str, Any]) -> Analysis:
+    """An analysis of another kind, with the parameters that the two share and those given."""
+    kind: Any = ANALYSES.get(name)
     shared = {
         x: y for x, y in analysis.params if x in kind.Params.model_fields and x != "published"
     }
-    params = kind.Params(**shared | {"random": planned.random} | dict(other.given))
-    told = (
-        f"The plan asks for {other.unable}, which cannot allow for the random factor "
-        f"{planned.random[0]}, so {other.named} was run in its place."
-    )
-    return replace(planned, analysis=_like(analysis, kind(params)), replaced=told)
+    return _like(analysis, kind(kind.Params(**{**shared, **given})))
 
 
 def _like(old: Analysis, new: Analysis) -> Analysis:
@@ -263,9 +301,9 @@ def _like(old: Analysis, new: Analysis) -> Analysis:
 
 
 def refusals(plan: Iterable[PlannedAnalysis]) -> Iterator[UserError]:
-    """A mistake for each analysis that cannot allow for its random factors."""
+    """A mistake for each analysis that would mislead as it is written."""
     for planned in plan:
-        if planned.replaced and (error := planned.entry.spec().build().refusal(planned.random)):
+        if error := planned.refused:
             yield UserError(error.message, place=planned.entry.place(), remedy=error.remedy)
 
 
@@ -336,10 +374,6 @@ def check_plan(protocol: Protocol, columns: Mapping[str, Collection[str]]) -> li
                 known = _columns_of(protocol, name, columns.get(name, ()))
                 errors += _missing_columns(planned, name, known + [PART] * (len(planned.parts) > 1))
         errors += _missing_levels(planned, protocol)
-        try:
-            planned.analysis.check()
-        except UserError as error:
-            errors.append(UserError(error.message, place=entry.place(), remedy=error.remedy))
     return errors
 
 

@@ -74,7 +74,19 @@ def needs_whole_trials(analysis: Any) -> list[str]:
     """The value columns for which an analysis is refused if a trial times out."""
     if not _takes_part(analysis) or can_censor(analysis) or analysis.params.time_limit == "none":
         return []
+    if analysis._declared.earlier_release:  # It gets a stand-in.
+        return []
     return [value for value in _Roles.of(analysis).values if grows_to_the_end(value)]
+
+
+def censoring_stand_in(analysis: Any) -> tuple[str, dict[str, Any]]:
+    """The kind and parameters that compare the same conditions, and allow for a time limit."""
+    values, params = _Roles.of(analysis).values, analysis.params
+    within, between = getattr(params, "within", ()), getattr(params, "between", ())
+    if within and getattr(params, "chance", None) is None:
+        by = (*params.by, *between)
+        return "pairwise", {"value": values, "by": by, "family": "all", "contrasts": ()}
+    return "welch" if between else "descriptives", {"value": values}
 
 
 def settle_blanks(analysis: Any, data: Data) -> Data:
@@ -132,7 +144,10 @@ def run_fairly(analysis: Any, data: Data) -> Result:
 def _doubts(analysis: Any, roles: _Roles, data: Data, tested: bool) -> Iterator[Doubt]:
     reached = data.take(_reached(data))
     if getattr(analysis.params, "blanks", None) is None:
-        stopped = _stoppers(roles, data, tested)
+        values = roles.values
+        if getattr(analysis.params, "value", None) == ():  # It reads every rating.
+            values = [name for name, item in data.items.items() if item.points and data.has(name)]
+        stopped = _stoppers(values, roles, data, tested)
         yield from stopped
         going_on = reached.take(~_stopped(reached)) if stopped else reached
         yield from _blanks(analysis, roles, going_on, data) if len(going_on) else ()
@@ -180,11 +195,11 @@ def _blanks(analysis: Any, roles: _Roles, counted_in: Data, data: Data) -> Itera
         )
 
 
-def _stoppers(roles: _Roles, data: Data, tested: bool) -> list[Doubt]:
+def _stoppers(values: Sequence[str], roles: _Roles, data: Data, tested: bool) -> list[Doubt]:
     """People who stopped before they had a score in some condition."""
     if not data.has(STOPPED_EARLY):
         return []
-    rows = {x: lost for x in roles.values if (lost := _lost(data, x, roles.factors)).any()}
+    rows = {x: lost for x in values if (lost := _lost(data, x, roles.factors)).any()}
     if not rows:
         return []
     gone = data.take(np.any(list(rows.values()), axis=0))
@@ -195,7 +210,7 @@ def _stoppers(roles: _Roles, data: Data, tested: bool) -> list[Doubt]:
     ]
     cause = (
         f"{counted(len(gone.participants), 'participant')} stopped early and gave no "
-        f"{joined(list(rows))}{f' ({joined(counts, 6)})' * bool(counts)}, so these results "
+        f"{joined(list(rows), 6)}{f' ({joined(counts, 6)})' * bool(counts)}, so these results "
         "describe only those who went on."
     )
     readings = _at_the_ends(data, rows, ("lowest", "highest"), "stopped", "those who stopped")

@@ -6,7 +6,7 @@ from typing import Annotated, Self
 
 from pydantic import AfterValidator, Field, model_validator
 
-from camstudy.analysis.contract import Analysis, Columns, OptionalColumn
+from camstudy.analysis.contract import Analysis, Columns, OptionalColumn, StandIn
 from camstudy.analysis.data import Data
 from camstudy.analysis.display import alpha_text, outcome, sentence, term_list
 from camstudy.analysis.kinds._common.families import corrected_by, for_each
@@ -31,6 +31,7 @@ from camstudy.analysis.methods.mixed.formula import (
     parse_formula,
 )
 from camstudy.analysis.methods.mixed.model import MixedModel, fit_as_written, fit_justified
+from camstudy.analysis.methods.mixed.structure import justified_terms
 from camstudy.analysis.results import Result
 from camstudy.core.documents import Where
 from camstudy.core.errors import UserError, suggest
@@ -60,7 +61,8 @@ class MixedParams(ByParams):
     formula: Annotated[str | None, AfterValidator(_readable)] = Field(
         None,
         description="The whole model in lme4's notation, in place of `value`, `within`, "
-        "`between`, `level` and `random`. It is fitted as written.",
+        "`between` and `level`. It is fitted as written, except that each column of `random` gets "
+        "the terms that the design justifies.",
     )
     link: Link = Field("logit", description="The link of a logistic or ordinal model.")
     reml: bool = Field(True, description="Fit a linear model by REML, and not maximum likelihood.")
@@ -86,15 +88,15 @@ class MixedParams(ByParams):
     @model_validator(mode="after")
     def _makes_sense(self) -> Self:
         predictors = (*self.between, *self.within, *self.level)
-        named = [x for x in (self.value, *predictors, *self.random) if x]
+        named = [x for x in (self.value, *predictors) if x]
         if self.formula and named:
             raise mistake(
                 "a `formula` is the whole model",
-                "Remove it, or remove `value`, `within`, `between`, `level` and `random`.",
+                "Remove it, or remove `value`, `within`, `between` and `level`.",
             )
         if not self.formula and not self.value:
             raise mistake("this does not name the response", "Give `value`, or a `formula`.")
-        named += [*self.by, *(parse_formula(self.formula).columns if self.formula else ())]
+        named += [*self.random, *self.by, *self.formula_columns]
         if twice := next((x for x in named if named.count(x) > 1), None):
             raise mistake(f"`{twice}` has two roles in this model", "Name it once.")
         if self.interactions and len(predictors) > LIMIT_INTERACTING:
@@ -112,6 +114,20 @@ class MixedParams(ByParams):
         if self.quadrature % 2 == 0:
             raise mistake("`quadrature` must be odd", "Add one.")
         return self
+
+    @property
+    def formula_columns(self) -> list[str]:
+        """The columns of the formula, less the groupings that ``random`` takes over."""
+        if not self.formula:
+            return []
+        formula = parse_formula(self.formula)
+        return [x for x in formula.columns if not (x in self.random and x in _sampled(formula))]
+
+
+def _sampled(formula: Formula) -> list[str]:
+    """The groupings that are no predictors. In ``(1 | scene:camera)`` that is the scene."""
+    predictors = {variable.column for variable in formula.variables}
+    return [column for column in formula.groups if column not in predictors]
 
 
 class Mixed(Analysis):
@@ -132,6 +148,11 @@ class Mixed(Analysis):
         model += " (McCullagh, 1980)" * (params.model == "ordinal")
         if params.formula:
             text = f"We fitted {model}{for_each(params.by)}, with the formula {params.formula}."
+            if params.random:
+                text += (
+                    f" For {term_list(params.random)}, it had the random intercepts and slopes "
+                    "that the design justified (Barr et al., 2013)."
+                )
         else:
             predictors = [*params.between, *params.within, *params.level]
             crossed = ", with all interactions" * (params.interactions and len(predictors) > 1)
@@ -164,30 +185,40 @@ class Mixed(Analysis):
         return f"The likelihood was maximised with {how}. Each term had a type III {test}"
 
     def columns(self) -> dict[Where, str]:
-        named = parse_formula(self.params.formula).columns if self.params.formula else ()
+        named = self.params.formula_columns
         return super().columns() | {("formula", i): column for i, column in enumerate(named)}
 
     def random_columns(self, marked: tuple[str, ...]) -> tuple[str, ...]:
         """The columns that it generalises over, given the factors that are marked ``random``."""
         if self.params.formula:
-            return tuple(parse_formula(self.params.formula).groups)
+            written = _sampled(parse_formula(self.params.formula))
+            return tuple(dict.fromkeys([*written, *self.params.random]))
         return super().random_columns(marked)
 
-    def refusal(self, marked: tuple[str, ...]) -> UserError | None:
+    def _lacking(self, marked: tuple[str, ...]) -> tuple[str, ...]:
+        """The marked factors over which the formula lets no effect vary."""
         if not self.params.formula or "random" in self.params.model_fields_set:
-            return None
+            return ()
         formula = parse_formula(self.params.formula)
         bare = [
             column
             for column in marked
             if [x for x in formula.random if column in x.group] == [RandomTerm((column,))]
         ]
-        if lacking := [*self.pooled(marked), *(bare if formula.fixed[1:] else ())]:
+        bare = [x for x in bare if formula.fixed[1:] and x in _sampled(formula)]
+        return *self.pooled(marked), *bare
+
+    def stand_in(self) -> StandIn | None:
+        lacking = self._lacking(self.marked_random)
+        return StandIn("a formula", "mixed", {"random": lacking}) if lacking else None
+
+    def refusal(self, marked: tuple[str, ...]) -> UserError | None:
+        if lacking := self._lacking(marked):
             return UserError(
                 f"this formula does not let effects differ between the levels of `{lacking[0]}`, "
                 "which is marked random, and would find effects that are not there",
-                remedy=f"Add a term such as `(1 | {lacking[0]}:FACTOR)`, or give `value` and "
-                "`within` in place of the formula. To fit it as it is, write `random: []`.",
+                remedy=f"Add a term such as `(1 | {lacking[0]}:FACTOR)`, or `random: {lacking[0]}` "
+                "for those that the design justifies. To fit it as it is, write `random: []`.",
             )
         return None
 
@@ -201,7 +232,7 @@ class Mixed(Analysis):
             raise UserError(f"`{data.subject}` cannot be a predictor", remedy=remedy)
         for keys, part in data.split(params.by):
             try:
-                model, used = self._fit(part, formula, () if params.formula else sampled)
+                model, used = self._fit(part, formula, params.random if params.formula else sampled)
                 self._check_contrasts(model, data)
                 output.add(keys, used, model, params.likelihood_ratio)
             except NoFit as reason:
@@ -233,7 +264,8 @@ class Mixed(Analysis):
                     remedy="Give it as `within`, or give each person an ID of their own.",
                 )
         if params.formula:
-            model = fit_as_written(design, problem, formula.random)
+            written = [x for x in formula.random if set(x.group).isdisjoint(sampled)]
+            model = fit_as_written(design, problem, [*written, *justified_terms(design, sampled)])
         else:
             model = fit_justified(design, problem, sampled)
         return replace(model, sampled=()) if params.asymptotic else model, data

@@ -48,6 +48,10 @@ _PSEUDO_VALUES = (
     "The rows for each level of {} are jackknife pseudo-values, whose mean is the participant's "
     "score."
 )
+_OLD_FLOOR = (
+    "The guess rate is 0, as it was when the study began. If a guess can be right, that shifts "
+    "every threshold: give `guess` in an analysis under `analyze --plan`."
+)
 _RANGE = "the criterion must lie above the floor and below the ceiling"
 _RANGE_REMEDY = "Keep `guess` < `criterion` < 1 − `lapse`, or 1 − `max_lapse` if it is free."
 
@@ -118,7 +122,13 @@ class Psychometric(Analysis):
 
     @property
     def _guess(self) -> float | None:
-        """The floor, or None if nothing settles it."""
+        """The floor. A plan from a release in which it was 0 by default can fall back on that."""
+        falls_back = self._declared.earlier_release and self._fault(self._settled_guess)
+        return 0.0 if falls_back else self._settled_guess
+
+    @property
+    def _settled_guess(self) -> float | None:
+        """The floor that the parameters or the task give, if they do."""
         params, in_protocol = self.params, self._declared is not Analysis._declared
         if params.guess is not None or not in_protocol:
             return params.guess
@@ -149,16 +159,20 @@ class Psychometric(Analysis):
             return "P is midway from floor to ceiling"
         return f"P = {self._target:.4g}"
 
-    def check(self) -> None:
-        if (guess := self._guess) is None:
-            raise UserError(
+    def refusal(self, marked: tuple[str, ...]) -> UserError | None:
+        return self._fault(self._guess)
+
+    def _fault(self, guess: float | None) -> UserError | None:
+        if guess is None:
+            return UserError(
                 f"it is not known how often a guess makes `{self.params.value}` 1, and a wrong "
                 "floor shifts every threshold",
                 remedy="Give `guess` (on the command line, `--guess`): 0.5 for accuracy with two "
                 "alternatives, 1/3 with three, or 0 for a share such as that of yes.",
             )
         if not self.params.allows(guess):
-            raise UserError(f"{_RANGE}, and the floor is {guess:.4g}", remedy=_RANGE_REMEDY)
+            return UserError(f"{_RANGE}, and the floor is {guess:.4g}", remedy=_RANGE_REMEDY)
+        return None
 
     def describe(self) -> str:
         params, fitter = self.params, self._fitter
@@ -209,7 +223,6 @@ class Psychometric(Analysis):
         )
 
     def run(self, data: Data) -> Result:
-        self.check()
         params, fitter = self.params, self._fitter
         if params.log:
             hint = "Leave out `log`, or leave those rows out with `where`."
@@ -219,6 +232,8 @@ class Psychometric(Analysis):
             x: [] for x in ("thresholds", "participants", "pooled", SCORES)
         }
         result, panels = Result(title="Psychometric functions"), []
+        if self._guess != self._settled_guess:
+            result.warnings.append(_OLD_FLOOR)
         reasons: dict[str, list[str]] = {}
         left_out = data.scores(params.value, params.factors).gaps(data.name)
         for keys, part, each in self._cells(data, result):

@@ -15,9 +15,11 @@ def pooling_warnings(protocol: Protocol) -> Iterator[str]:
         if planned.replaced:
             yield (
                 f"{planned.entry.place()}: “{planned.title}” cannot allow for the random factor "
-                f"`{planned.random[0]}` as planned. The report will run `{analysis.kind}` in a way "
-                "that can, and say so."
+                f"`{analysis.params.random[0]}` as planned. The report will run `{analysis.kind}` "
+                "in a way that can, and say so."
             )
+        elif error := planned.refused:
+            yield f"{planned.entry.place()}: {error.message}. {error.remedy}"
         if hasattr(analysis.params, "alpha") and not isinstance(analysis.params, RandomParams):
             for factor in analysis.pooled(analysis.marked_random):
                 yield (

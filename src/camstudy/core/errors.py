@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from difflib import SequenceMatcher, get_close_matches
 from typing import Literal
 
-Code = Literal["", "unknown_key", "missing_key", "unknown_kind", "missing_column"]
+Code = Literal["", "unknown_key", "missing_key", "unknown_kind", "missing_column", "cut_short"]
 """The sorts of mistake that code needs to tell apart, without reading their messages."""
 _UNIT = re.compile(r"(?<=[a-z0-9])(?:_(?:[ckm]?m|m?s|s[23]|min|deg|rad|hz|px|kg|per))+$")
 
