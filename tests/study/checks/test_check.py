@@ -11,6 +11,7 @@ from support.sessions import PART, write_protocol
 
 SOUND = PART.replace("  order: fixed\n", "")
 BLOCKED = SOUND.replace("[1, 2, 3]}\n", "{levels: [1, 2, 3], blocked: williams}}\n")
+IN_RUNS = "  repeats: 20\n  order: shuffled\n"
 
 
 def test_a_sound_design_has_no_warning(cli, tmp_path):
@@ -28,8 +29,8 @@ def test_a_sound_design_has_no_warning(cli, tmp_path):
         (BLOCKED + BLOCKED.replace("main", "more"), "slots: 6\n", "always go together"),
         (BLOCKED.replace("williams", "fixed"), "", "everyone gets `speed` in one order"),
         (PART, "", "confounded with position"),
-        (SOUND + "  repeats: 20\n", "", "every third trial follows from those before"),
-        (SOUND.replace("[1, 2, 3]}", "[1, 2]}") + "  repeats: 20\n", "", "Use `order: mixed`"),
+        (SOUND + IN_RUNS, "", "every third trial follows from those before"),
+        (SOUND.replace("[1, 2, 3]}", "[1, 2]}") + IN_RUNS, "", "Use `order: mixed`"),
         (SOUND.replace("time_s: 0.5", "distance_m: 24"), "", "leaves the scene `museum` after"),
         (SOUND.replace("{speed:", "{idle: [a, b], speed:"), "", "nothing uses `$idle`"),
         (
