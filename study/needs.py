@@ -6,12 +6,13 @@ control, question, step or call is a need from the start, which each stage has t
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
-from typing import NamedTuple
+from typing import NamedTuple, get_args
 
 from camstudy.core.documents import Where
-from camstudy.core.errors import UserError, raise_all
+from camstudy.core.errors import UserError, raise_all, suggest
 from camstudy.core.kinds import is_plugin
 from camstudy.core.params import Params
 from camstudy.participants.folder import has_begun
@@ -19,6 +20,7 @@ from camstudy.protocols.format import Order
 from camstudy.protocols.items import AnyItem, ticks_several
 from camstudy.protocols.parts import Part
 from camstudy.protocols.schedule import Trial
+from camstudy.stimuli.controls import Control
 from camstudy.stimuli.presentation import Presentation
 from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scenes.external import External
@@ -31,6 +33,7 @@ from camstudy.study.abilities import (
     engine_abilities,
     look_up,
 )
+from camstudy.study.plugins import answering_for
 from camstudy.study.rehearsal import Call, calls_in
 from camstudy.study.study import Study
 
@@ -43,9 +46,10 @@ _NO_NEED = """
     practice fixation_s on_void simulate knob key_confirms
 """.split()  # noqa: SIM905
 """The keys of a protocol, a part or a recipe that ask nothing of a stage by themselves."""
-UNSEEN = {"markers", "display.photodiode", "input.joystick", "view.delay_s"}
-"""Where a stage lacks one of these, people see the same with it or without: only a clip lacks the
-delay, and it has no input to hold back. So they do not stop a study that has begun."""
+_OWN_OPTICS = "own_camera.display.fov_deg", "own_camera.display.distance_m"
+UNSEEN = {"markers", "display.photodiode", "input.joystick", *_OWN_OPTICS, "view.delay_s"}
+"""These do not stop a study that has begun, since no condition differs by them where a stage lacks
+them. They are the whole study's, but for the delay. Only a clip lacks that, and it has no input."""
 
 
 class Need(NamedTuple):
@@ -79,7 +83,10 @@ def refusals(needs: Iterable[Need], stage: Abilities) -> list[UserError]:
     for name, subject, place, _ in unmet:
         if name.startswith("scene") or subject not in misplaced:
             message = f"{subject} cannot run {stage.where}: it needs {described(name)}"
-            errors.append(UserError(message, place=place, remedy=look_up(stage.remedies, name)))
+            remedy, (family, _, last) = look_up(stage.remedies, name), name.partition(".")
+            if family == "control" and last not in get_args(Control):  # A plug-in's slip.
+                remedy = suggest(last, get_args(Control))
+            errors.append(UserError(message, place=place, remedy=remedy))
     return errors
 
 
@@ -140,24 +147,25 @@ def _trial_needs(
         yield from call_needs(call, part)
         for recipe in call.recipes:
             if _own_camera(recipe, part) and recipe.view.fov_deg is None:
-                optics = ("display.fov_deg", "display.distance_m")
-                yield from (f"own_camera.{name}" for name in settings if name in optics)
+                yield from (x for x in _OWN_OPTICS if x.removeprefix("own_camera.") in settings)
             if built is None:
                 continue
             if (key := (id(recipe.scene), id(recipe.camera))) not in built:
-                shown = study.presentation(trial, recipe)
                 # The recipe is kept so that no other can come to have these ids.
-                built[key] = recipe, list(_camera_and_controls(shown))
+                built[key] = recipe, list(_camera_and_controls(recipe))
             yield from (names := built[key][1])
             driven = any(name.startswith("control.") for name in names)
             if recipe.view.delay_s and _external(recipe) and not driven:
                 yield "own_input.view.delay_s"
 
 
-def _camera_and_controls(shown: Presentation) -> Iterator[str]:
-    yield from (f"control.{name}" for name in sorted(shown.scene.uses | shown.camera.uses))
-    if shown.camera.view_fov_deg(shown.display_lens.fov_deg) is not None:
-        yield "view.fov_deg"
+def _camera_and_controls(recipe: Recipe) -> Iterator[str]:
+    # What cannot be built is never shown. `check_endings` reports all such mistakes together.
+    with suppress(UserError), answering_for(recipe, ""):
+        shown = Presentation(recipe)
+        yield from (f"control.{name}" for name in sorted(shown.scene.uses | shown.camera.uses))
+        if shown.camera.view_fov_deg(shown.display_lens.fov_deg) is not None:
+            yield "view.fov_deg"
 
 
 def call_needs(call: Call, part: Part | None) -> Iterator[str]:
@@ -181,6 +189,11 @@ def _recipe_keys(recipe: Recipe) -> Iterator[str]:
         "view.delay_s": view.delay_s == 0,
         "view.vignette": view.vignette and view.vignette.strength == 0,
         "until.key": recipe.key_confirms,
+        **dict.fromkeys(("rumble.footsteps", "rumble.cues"), not recipe.rumble.by_cue),
+        **{
+            f"sound.{key}": not recipe.sound.audible
+            for key in ("footsteps", "track", "cues", "volume")
+        },
     }
     for field in fields(recipe):
         value, names = getattr(recipe, field.name), list[str]()

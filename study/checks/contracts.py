@@ -3,19 +3,19 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, pairwise
-from typing import Any, NamedTuple, get_args
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from camstudy.core.errors import UserError, suggest
+from camstudy.core.errors import UserError
 from camstudy.core.kinds import is_plugin
 from camstudy.protocols.schedule import Trial
-from camstudy.stimuli.controls import Control
 from camstudy.stimuli.geometry.model import Mesh, Model, Placement
 from camstudy.stimuli.player import FRAME_COLUMNS
 from camstudy.stimuli.pose import Pose
 from camstudy.stimuli.presentation import LIMIT_S, POSE_COLUMNS, Presentation
 from camstudy.stimuli.recipe import Recipe
+from camstudy.stimuli.scenes.external import External
 from camstudy.stimuli.stimulus import Stimulus, Value
 from camstudy.study.checks.hearing import cue_findings
 from camstudy.study.checks.playing import aim_warnings, delay_warnings, restart_warnings
@@ -102,7 +102,7 @@ def try_out(recipe: Recipe, name: str) -> Tried:
             remedy="Draw random numbers from `Stream(self.seed)`, count time from `dt_s`, "
             "and keep state on `self`.",
         )
-    if shown.scene.picture() is None:
+    if shown.scene.picture() is None and not isinstance(shown.scene, External):
         model = shown.scene.model()
         if not (isinstance(model, Model) and _are_meshes(model.meshes)):
             raise UserError(
@@ -165,9 +165,6 @@ def _check_declarations(stimulus: Stimulus) -> None:
             "or one that is not a number or text",
             remedy="Give one plain value for each column, in their order.",
         )
-    if unknown := stimulus.uses - set(get_args(Control)):
-        message = f"{name} uses the control `{min(unknown)}`, and there is none"
-        raise UserError(message, remedy=suggest(min(unknown), get_args(Control)))
     if taken := stimulus.columns.keys() & (POSE_COLUMNS.keys() | FRAME_COLUMNS.keys()):
         raise UserError(
             f"{name} has a column `{min(taken)}`, as camstudy does", remedy="Rename it."
