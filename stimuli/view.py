@@ -73,6 +73,16 @@ class Mask(NamedTuple):
     crosshair: bool = False
 
 
+def crosshair_bars(height_px: int) -> list[tuple[bool, int, int]]:
+    """A white cross on a black one: whether each bar is white, and half its width and height."""
+    thin = max(round(height_px / 600), 1)
+    return [
+        (white, wide + edge, high + edge)
+        for white, edge in ((False, thin), (True, 0))
+        for wide, high in ((9 * thin, thin), (thin, 9 * thin))
+    ]
+
+
 def diagonal_deg(lens: Lens) -> float:
     """The angle between two opposite corners of the view."""
     half = math.tan(math.radians(lens.fov_deg) / 2) * math.hypot(1, lens.aspect)

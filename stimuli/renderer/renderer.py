@@ -15,7 +15,7 @@ from camstudy.stimuli.renderer.batches import Batches
 from camstudy.stimuli.renderer.framebuffer import Framebuffer
 from camstudy.stimuli.renderer.opengl import Program, floats, gl
 from camstudy.stimuli.renderer.packing import Packed, PackedMeshes, PackedScene
-from camstudy.stimuli.view import Mask, diagonal_deg
+from camstudy.stimuli.view import Mask, crosshair_bars, diagonal_deg
 
 QUALITIES = {"low": (1, 1), "medium": (4, 1), "high": (8, 16)}
 """For each quality: samples per pixel and texture anisotropy. The driver may allow less."""
@@ -265,9 +265,7 @@ class Renderer:
 def _draw_crosshair(viewport: Viewport) -> None:
     """Draw a white cross with a black edge, by clearing four rectangles."""
     x, y = viewport.x + viewport.width // 2, viewport.y + viewport.height // 2
-    thin = max(round(viewport.height / 600), 1)
-    for shade, edge in ((0.0, thin), (1.0, 0)):
-        gl.glClearColor(shade, shade, shade, 1.0)
-        for wide, high in ((9 * thin + edge, thin + edge), (thin + edge, 9 * thin + edge)):
-            gl.glScissor(x - wide, y - high, 2 * wide, 2 * high)
-            gl.glClear(gl.GL_COLOR_BUFFER_BIT)
+    for white, wide, high in crosshair_bars(viewport.height):
+        gl.glClearColor(white, white, white, 1.0)
+        gl.glScissor(x - wide, y - high, 2 * wide, 2 * high)
+        gl.glClear(gl.GL_COLOR_BUFFER_BIT)
