@@ -15,7 +15,7 @@ from pydantic import ValidationError
 
 from camstudy.core.errors import UserError
 from camstudy.core.progress import Warn
-from camstudy.study.engine.messages import INCOMING, VERSION, EngineHello
+from camstudy.study.engine.messages import INCOMING, VERSION, EngineHello, FrameMessage
 from camstudy.study.remote.messages import Message, Prompt, Refused, Strict, malformed
 from camstudy.study.session.stage import Voided
 
@@ -160,7 +160,7 @@ class EngineLink:
         while message := self.receive(patience_s):
             try:
                 if self.on_message(message):
-                    if isinstance(message, Message) and prompt["type"] == "play":
+                    if isinstance(message, FrameMessage) and prompt["type"] == "play":
                         patience_s = SILENCE_S
                 elif isinstance(message, Message):
                     if message.id != prompt["id"]:

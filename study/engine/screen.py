@@ -14,6 +14,7 @@ from PIL import Image
 from camstudy.core.input_settings import Input
 from camstudy.stimuli.input_mapping import InputEvent, RawInput
 from camstudy.stimuli.pose import Lens
+from camstudy.stimuli.view import crosshair_bars
 from camstudy.study.desktop.hardware import Hardware
 from camstudy.study.desktop.keys import is_text
 from camstudy.study.desktop.mapping import past_dead_zone
@@ -154,20 +155,13 @@ class PictureScreen(EngineScreen):
 
     def overlay(self, labels: Sequence[str], footer: str, banner: str, crosshair: bool) -> str:
         """Return a picture that is clear but for what lies over the scene."""
-        overlays = Overlays(self._layout)
-        found = overlays.fixed(tuple(labels), footer, banner).marks
-        return self._painted(
-            self._layout, found + (self._crosshair() if crosshair else ()), (0,) * 4
-        )
-
-    def _crosshair(self) -> tuple[marks.Mark, ...]:
-        x_px, y_px = self._layout.width_px // 2, self._layout.height_px // 2
-        thin = max(round(self._layout.height_px / 600), 1)
-        return tuple(
-            marks.Mark(marks.Panel(2 * wide, 2 * high), x_px - wide, y_px - high, colour)
-            for colour, edge in ((marks.BLACK, thin), (marks.WHITE, 0))
-            for wide, high in ((9 * thin + edge, thin + edge), (thin + edge, 9 * thin + edge))
-        )
+        layout = self._layout
+        found = Overlays(layout).fixed(tuple(labels), footer, banner).marks
+        for white, wide, high in crosshair_bars(layout.height_px) if crosshair else ():
+            corner = layout.width_px // 2 - wide, layout.height_px // 2 - high
+            colour = marks.WHITE if white else marks.BLACK
+            found += (marks.Mark(marks.Panel(2 * wide, 2 * high), *corner, colour),)
+        return self._painted(layout, found, (0,) * 4)
 
     def _paint(self, layout: Layout, found: Iterable[marks.Mark], ground: tuple[int, ...]) -> str:
         image = Image.new("RGBA", (layout.width_px, layout.height_px), ground)
@@ -204,6 +198,8 @@ class PictureScreen(EngineScreen):
     def take(self, message: Strict) -> bool:
         """Note a message unless it is a reply to the open prompt, and return whether it was not."""
         if isinstance(message, messages.EngineVoid):
+            if self.playing:  # At once, so that no `played` completes the trial.
+                raise Voided(message.reason)
             self._voided = Voided(message.reason)
         elif isinstance(message, Message):
             return message.id != self._link.prompt_id
