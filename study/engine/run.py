@@ -16,7 +16,7 @@ from camstudy.study.engine.link import SECRET_VARIABLE, EngineLink
 from camstudy.study.engine.messages import EngineHello
 from camstudy.study.engine.screen import EngineScreen, PictureScreen
 from camstudy.study.engine.stage import EngineStage, OwnScreensStage, PictureStage
-from camstudy.study.needs import needs_of, refusals
+from camstudy.study.needs import Need, needs_of, refusals
 from camstudy.study.remote.messages import Refused
 from camstudy.study.session.loop import record_sitting, run_session
 from camstudy.study.session.markers import Markers
@@ -31,10 +31,10 @@ class _Reception:
     markers: Markers | None = None
 
     def __init__(
-        self, study: Study, folder: Path, link: EngineLink, recorder: Recorder, pilot: bool
+        self, study: Study, needs: list[Need], link: EngineLink, recorder: Recorder, pilot: bool
     ) -> None:
         self._study, self._link, self._recorder, self._pilot = study, link, recorder, pilot
-        self._needs = needs_of(study, folder)
+        self._needs = needs
         link.admit, link.on_hello = self._admit, self._greet
 
     def _admit(self, hello: EngineHello) -> None:
@@ -81,11 +81,12 @@ def run_in_engine(
     """
     definition, kind = study.protocol.definition, "pilot" if pilot else "real"
     options = {"station": station, "resume": resume, "slot": slot, "extra": {"stage": "engine"}}
+    needs = needs_of(study, folder)  # Once this session is open, the study counts as begun.
     with (
         closing(EngineLink(*address, os.environ.get(SECRET_VARIABLE, ""), warn)) as link,
         open_session(folder, study.snapshot, participant, kind, **options) as recorder,  # type: ignore[arg-type]
     ):
-        reception = _Reception(study, folder, link, recorder, pilot)
+        reception = _Reception(study, needs, link, recorder, pilot)
         link.welcome = {
             "title": definition.title,
             "strings": definition.text.model_dump(),
