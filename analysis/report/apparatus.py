@@ -50,13 +50,21 @@ def apparatus(dataset: Dataset, sessions: Sequence[Session]) -> Iterator[str]:
         yield (
             f"A game engine, {joined(names)}, drew the scenes for {who(engine)}, and timed the "
             "frames and responses on its own clock. The field of view was the engine's, except "
-            "where it followed a camera of the protocol."
+            "where a part set one or had a camera of the protocol."
         )
+        worn = [s for s in engine if any("headset" in _shows(one) for one in s.sittings)]
+        if worn:
+            count = counted(len(worn), "participant")
+            yield f"A headset, with its own field of view throughout, was worn by {count}."
         yield from _displays(engine)
 
 
 def _engine_of(sitting: Sitting) -> Any:
     return (sitting.get("display") or {}).get("engine")
+
+
+def _shows(sitting: Sitting) -> Any:
+    return (sitting.get("display") or {}).get("shows") or ()
 
 
 def _distinct(values: Iterable[Any]) -> list[str]:
