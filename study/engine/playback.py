@@ -26,8 +26,11 @@ class _Reported(Camera):
     """Stands for a camera that the engine moves."""
 
     scene: External
+    _start: Pose | None = None
 
     def step(self, dt_s: float, controls: Controls) -> Pose:
+        self._start = self._start or self.scene.shown
+        self.distance_m = math.dist(self.scene.shown[:2], self._start[:2])
         return self.scene.shown
 
 
@@ -41,6 +44,7 @@ class Playback(Player):
         self._made_of, self._axes, self.ours = (recipe, lens, settings), axes, ours
         self.played: EnginePlayed | None = None
         self.refresh_hz: float | None = None
+        self.needs_steps = ours
         self._ended_by: str | None = None
         self._events: list[dict[str, Any]] = []
         self._flips_s: list[float] = []
@@ -80,8 +84,8 @@ class Playback(Player):
         since_s = message.t_s - self._flips_s[-1] if self.rows else 0.0
         if since_s < 0 or len(self.rows) >= LIMIT_FRAMES:
             raise Refused("invalid", "`t_s` runs backwards, or there are too many frames")
-        if self.ours and self._given is None:
-            raise Refused("invalid", "`camera` is true, so each `frame` needs a `step` before it")
+        if self.needs_steps and self._given is None:
+            raise Refused("invalid", "each `frame` of this `play` needs a `step` before it")
         scene, given, self._given = self.presentation.scene, self._given, None
         assert isinstance(scene, External)
         scene.shown = self._axes.pose(message.position, message.rotation)
@@ -122,4 +126,7 @@ class Playback(Player):
             ended_by = played.ended_by or self._ended_by or shown.ended_by or "stimulus"
             record["summary"] |= {"ended_by": ended_by, **played.measures}
         record["details"] |= {"events": self._events, "engine_camera": not self.ours}
+        if not self.ours:
+            record["camera"] = {"kind": "engine"}
+            del record["lens"]
         return record

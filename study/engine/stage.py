@@ -1,5 +1,6 @@
 """The stages for a game engine: one that sends it pictures, and one that leaves it the screens."""
 
+import math
 from abc import abstractmethod
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -120,6 +121,14 @@ class EngineStage(DesktopStage):
         marked = {"marker_zero_s": player.onset_s} if self.markers else {}
         return super()._record(player, number, write) | marked
 
+    def wants_rest(self) -> bool:
+        """Until an engine's own camera has stopped, Space is the game's, such as its jump."""
+        if not self.part or "camera" in self.part.model_fields_set:
+            return super().wants_rest()
+        ended_s = (self.players[-1].end_s if self.players else None) or math.inf
+        asked = any(key.name == "space" and key.t_s >= ended_s for key in self.pages.keys)
+        return asked and super().wants_rest()
+
     def only_watched(self) -> bool:
         return False
 
@@ -144,7 +153,7 @@ class PictureStage(EngineStage):
         self, player: Playback, play: Prompt, labels: Sequence[str], hint: str, check: Check
     ) -> Any:
         pages, screen, shown = self.pages, self.hardware, player.presentation
-        pages.moving = True
+        pages.moving = player.needs_steps = True  # A step is also when the stop key is looked for.
         play["png"] = screen.overlay(labels, hint, pages.banner, shown.mask.crosshair)
         screen.png(pages.dressed(self._ending))  # So that it can follow the last frame at once.
         self.engine.send({"type": "load", "settings": play["settings"], "seed": play["seed"]})
@@ -188,9 +197,6 @@ class OwnScreensStage(RemoteStage, EngineStage):
     def interruption(self, message: Any) -> Exception:
         voids = isinstance(message, EngineVoid)
         return Voided(message.reason) if voids else super().interruption(message)
-
-    def recover(self, reason: str) -> None:
-        return
 
     def answer(self, item: AnyItem, prompt: Prompt) -> tuple[Answer, AnswerMessage]:
         if self.accept_s is None and self.players:

@@ -37,7 +37,7 @@ ASKING = """
     - {id: several, type: choice, several: true, prompt: P, options: [PC, Console, Headset]}
     - {id: typed, type: text, prompt: Why?}
     - {id: slid, type: slider, prompt: How much?, min: 0, max: 10, step: 1}
-- {part: p, task: explore, scene: external, until: {key: enter}, repeats: 2}
+- {part: p, task: explore, scene: external, camera: fixed, until: {key: enter}, repeats: 2}
 """
 DETECTING = """
 - part: p
