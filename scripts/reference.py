@@ -88,9 +88,9 @@ At any time:
 | P, R, V | In a pilot only: pause, restart the trial, show the control vectors |
 """
 STAGES = """\
-This is what each stage can show and record, and [anything else is refused](stages.md). Under Engine, a
-word is what the client must declare in its `hello`. There, a `view` needs the part to have a `camera`,
-unless a row says `own_camera`, and a delay needs one that the participant drives.
+This is what each stage can show and record, and [anything else is refused](stages.md). Under
+Engine, a word is what the client must declare in its `hello`. There, a `view` needs the part to
+have a `camera`, unless a row says `own_camera`, and a delay needs one that the participant drives.
 """
 COLUMN = "The type of a parameter that names a column. `check` makes sure that it exists.\n"
 _WORDS = {str: "text", int: "whole number", float: "number", bool: "true/false", Path: "file"}
