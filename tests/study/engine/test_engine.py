@@ -294,3 +294,32 @@ def test_a_counterbalanced_study_in_godot_survives_a_kill_and_follows_the_trace(
     assert cli("analyze", data, "--out", tmp_path / "results").code == 0
     assert list(pd.read_csv(tmp_path / "results/trials.csv").natural) == [2, 5, 5, 5]
     assert all(one["display"]["engine"].startswith("Godot 3") for one in run.events("sitting"))
+
+
+def test_a_godot_game_that_moves_the_camera_s_parent_has_its_path_logged(tmp_path, cli):
+    if not shutil.which("godot3-runner"):
+        pytest.skip("needs Linux, with Godot 3")
+    project = new_study(cli, tmp_path / "study", "godot", 1).parent
+    with (project / "example.gd").open("a", encoding="utf-8") as script:
+        script.write("\nfunc _process(_delta):\n\tif $Study.playing:\n")
+        script.write("\t\t$Start.translate(Vector3(0, 0, -0.25))\n")
+    scene = "{kind: external, measures: {time_s: T.}}"
+    until_met = "{distance_m: 1, time_s: 20}"
+    flow = f"- {{part: p, task: explore, scene: {scene}, until: {until_met}, repeats: 2}}"
+    data = tmp_path / "data"
+    with (
+        closing(Desktop()) as desktop,
+        closing(EngineRun(write_protocol(tmp_path, flow), data)) as run,
+    ):
+        command = ["godot3-runner", "--path", project, "--audio-driver", "Dummy"]
+        own = {"DISPLAY": desktop.display, "CAMSTUDY_ENGINE_PORT": str(run.port), "HOME": tmp_path}
+        desktop.do("mousemove", 5, 5)
+        command += ["--resolution", "400x250", "--position", "0,0"]
+        with subprocess.Popen(command, env=os.environ | own, stdout=subprocess.DEVNULL) as godot:
+            try:
+                assert run.finish()[0] == 0
+            finally:
+                godot.kill()
+    for trial in 1, 2:
+        x_m = camstudy.open_data(data).frames("p1", part="p", trial=trial).engine_x_m
+        assert x_m[0] <= 0.25 and list(x_m - x_m[0]) == pytest.approx(0.25 * np.arange(6))

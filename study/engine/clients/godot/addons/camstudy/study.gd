@@ -1,6 +1,5 @@
 # Runs a camstudy protocol in your scene. It sends raw input, and shows the pictures that camstudy
-# draws. Poses are relative to the camera's parent, so put that on the ground where a trial starts,
-# facing along its -Z.
+# draws. Put the camera's parent on the ground where a trial starts, facing along its -Z.
 extends Node
 
 # Set the scene up. The screen is covered meanwhile.
@@ -49,6 +48,7 @@ var ending = null
 var events = []
 var mouse = Vector2()
 onready var camera = get_node(camera_path)
+onready var start = camera.get_parent().global_transform
 onready var home = camera.transform
 onready var home_fov = camera.fov
 
@@ -109,9 +109,11 @@ func _take(message):
 			_show(message)
 			report = _sized({"type": "shown"}) if id else null
 		"load":
+			camera.get_parent().global_transform = start
 			camera.transform = home
 			camera.fov = home_fov
 			emit_signal("trial_loading", message.settings, int(message.seed))
+			start = camera.get_parent().global_transform
 		"play":
 			_show(message)
 			playing = true
@@ -157,14 +159,13 @@ func _step(delta):
 		step.stick = [Input.get_joy_axis(pad, JOY_AXIS_0), -Input.get_joy_axis(pad, JOY_AXIS_1)]
 		step.look_stick = [Input.get_joy_axis(pad, JOY_AXIS_2), -Input.get_joy_axis(pad, JOY_AXIS_3)]
 		break
-	var origin = camera.get_parent().global_transform
 	var eye = camera.global_transform.origin
-	var hit = camera.get_world().direct_space_state.intersect_ray(eye, eye - 50 * origin.basis.y)
+	var hit = camera.get_world().direct_space_state.intersect_ray(eye, eye - 50 * start.basis.y)
 	if hit:
-		step.ground = origin.xform_inv(hit.position).y
-		step.ground_normal = _list(origin.basis.xform_inv(hit.normal))
+		step.ground = start.xform_inv(hit.position).y
+		step.ground_normal = _list(start.basis.xform_inv(hit.normal))
 	if target_path:
-		step.target = _list(origin.xform_inv(get_node(target_path).global_transform.origin))
+		step.target = _list(start.xform_inv(get_node(target_path).global_transform.origin))
 	return step
 
 
@@ -173,7 +174,8 @@ func _place(pose):
 	if pose.has("position"):
 		var r = pose.rotation
 		var p = pose.position
-		camera.transform = Transform(Basis(Quat(r[0], r[1], r[2], r[3])), Vector3(p[0], p[1], p[2]))
+		var turn = Basis(Quat(r[0], r[1], r[2], r[3]))
+		camera.global_transform = start * Transform(turn, Vector3(p[0], p[1], p[2]))
 	if pose.fov_deg:
 		camera.fov = pose.fov_deg
 	vignette.visible = pose.vignette_deg != null
@@ -189,8 +191,9 @@ func _drawn():
 		return
 	report.id = id
 	if report.type == "frame":
-		var q = camera.transform.basis.get_rotation_quat()
-		report.position = _list(camera.translation)
+		var drawn = start.affine_inverse() * camera.global_transform
+		var q = drawn.basis.get_rotation_quat()
+		report.position = _list(drawn.origin)
 		report.rotation = [q.x, q.y, q.z, q.w]
 		report.events = events
 		events = []
