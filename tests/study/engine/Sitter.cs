@@ -19,7 +19,7 @@ static class Sitter
         bool headset = arguments[1] == "headset";
         var parent = new Transform { position = new Vector3(7, 2, -3), rotation = Quaternion.Euler(0, 70, 0) };
         var eye = new Transform { parent = parent, localPosition = new Vector3(0.3f, 1.2f, 0), localRotation = Quaternion.Euler(10, 25, 0) };
-        var study = new CamstudyStudy { port = int.Parse(arguments[0]), secret = "sesame", panel = headset ? new Renderer() : null,
+        var study = new CamstudyStudy { port = int.Parse(arguments[0]), secret = "sesame", panel = arguments[1] != "monitor" ? new Renderer() : null,
                                         view = new Camera { transform = eye, stereoEnabled = headset } };
         MonoBehaviour.Sibling = study;
         Call(study, "Awake");
@@ -34,6 +34,7 @@ static class Sitter
         {
             Json input = Json.Parse(lines.TryTake(out string line, 2) ? line : "{}");
             Hands.Down = input.Text("keys")?.Split(' ') ?? new string[0];
+            if (input.Text("keys") == "F12") study.view.stereoEnabled = true;
             Hands.Text = input.Text("text") ?? "";
             Hands.Held = new[] { "W", "LeftShift" };
             Hands.Counts = new Vector2(Cursor.lockState == CursorLockMode.Locked ? 2 : 0, 0);

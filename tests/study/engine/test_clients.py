@@ -121,6 +121,18 @@ def test_the_unity_component_is_refused_what_it_does_not_show(tmp_path, cli, dis
         assert named in until(lambda: said)[0] and run.events("sitting") == []
 
 
+def test_a_headset_that_starts_late_is_refused_a_field_of_view(tmp_path, cli):
+    program = compile_unity(cli, tmp_path / "unity", NEW)
+    path = write_protocol(tmp_path, f"{WALK}  view: {{fov_deg: 40}}\n")
+    with (
+        closing(EngineRun(path, tmp_path / "data", CAMSTUDY_ENGINE_SECRET="sesame")) as run,
+        sitting(program, run, "late") as (press, said),
+    ):
+        until(lambda: run.events("sitting"), "the first hello")
+        press("F12")
+        assert "view.fov_deg" in until(lambda: said)[0]
+
+
 def test_the_godot_4_project_parses_and_has_the_files_that_it_names(tmp_path, cli):
     project = tmp_path / "study"
     assert cli("new", project, "--engine", "godot4").code == 0

@@ -33,7 +33,7 @@ public class CamstudyStudy : MonoBehaviour
     Pose start, home, rest; // The parent at the start; the camera in it, as built and as a trial begins.
     Vector2 pointer;
     string id, ending, status = Waiting;
-    bool playing, reporting;
+    bool playing, reporting, headset;
     double beganS;
     float homeFov;
 
@@ -63,6 +63,9 @@ public class CamstudyStudy : MonoBehaviour
     void LateUpdate()
     {
         if (view.stereoEnabled && panel == null) { GiveUp("set `panel`, since a headset shows no screen."); return; }
+        // A headset can start after the scene, and `hello` must then say so afresh.
+        if (headset != view.stereoEnabled) link.Dispose();
+        headset = view.stereoEnabled;
         link.KeepOpen(host, port, Hello);
         foreach (Json press in devices.Presses()) SendTimed(press);
         if (devices.Clicked || devices.Dragging && devices.Pointer != pointer)
