@@ -102,20 +102,18 @@ class InputMapping:
         per_count, per_stick = self._settings.mouse.deg_per_count, self._settings.look_deg_s * dt_s
         left_deg = left * per_stick - raw.counts[0] * per_count
         up_deg = up * per_stick + raw.counts[1] * per_count
+        if self._settings.mouse.invert:
+            up_deg = -up_deg
+        if "throttle" in uses:
+            forward = max(forward, 0.0)
         action = next((event for event in pressed if event.name in ("enter", "click")), None)
         controls = Controls(
-            max(forward, 0.0)
-            if "throttle" in uses
-            else forward
-            if uses & {"steer", "walk"}
-            else 0.0,
+            forward if uses & {"throttle", "steer", "walk"} else 0.0,
             turn if "steer" in uses else 0.0,
             action is not None and "action" in uses,
             strafe=strafe if "walk" in uses else 0.0,
             look_left_deg=left_deg if "look" in uses else 0.0,
-            look_up_deg=(-up_deg if self._settings.mouse.invert else up_deg)
-            if "look" in uses
-            else 0.0,
+            look_up_deg=up_deg if "look" in uses else 0.0,
             end=any(event.name == self._end_key for event in pressed),
             adjust=steps,
         )
@@ -129,10 +127,8 @@ class InputMapping:
     def _steps(self, dt_s: float, held: Collection[str], taps: list[str], left: float) -> int:
         """Count this frame's steps of an adjustment: one for each press, and more while held."""
         pushed = (left < -0.5) - (left > 0.5)
-        way, steps = (
-            pushed or _sign(held, "right", "left"),
-            taps.count("right") - taps.count("left"),
-        )
+        way = pushed or _sign(held, "right", "left")
+        steps = taps.count("right") - taps.count("left")
         if steps or way != self._way:
             self._way, self._repeat_in_s = way, REPEAT_AFTER_S
             return steps or pushed

@@ -11,9 +11,7 @@ from camstudy.stimuli.camera import CAMERAS, Camera
 from camstudy.stimuli.controls import Knob
 from camstudy.stimuli.scene import SCENES, Scene
 from camstudy.stimuli.sound_and_rumble import NO_RUMBLE, SILENCE, RumbleParams, SoundParams
-from camstudy.stimuli.view import (
-    ViewParams,
-)
+from camstudy.stimuli.view import ViewParams
 
 ENDING_MEASURES = {"ended_by": "What ended it: `time`, `distance`, `key`, `goal` or `stimulus`."}
 _PLAIN_VIEW = ViewParams.model_construct()
