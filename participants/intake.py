@@ -15,7 +15,7 @@ from camstudy.participants import admission, events, slots
 from camstudy.participants.folder import DataFolder
 from camstudy.participants.frames import encode_frames
 from camstudy.participants.online_recorder import OnlineRecorder as OnlineRecorder
-from camstudy.participants.online_recorder import record_lapse
+from camstudy.participants.online_recorder import record_for
 from camstudy.participants.presence import Presence
 from camstudy.participants.recorder import Recorder
 from camstudy.participants.recruits import Recruits, is_pilot
@@ -117,6 +117,11 @@ class Intake:
     def announce(self, session: Session) -> None:
         """Give a session that is about to begin its summary."""
         self._summaries.setdefault(session.participant, session)
+
+    def supersede(self, session: Session) -> None:
+        """Note that somebody who got nowhere begins again, so that they are not counted as lost."""
+        with suppress(UserError, OSError), self.folder.holding(session.participant):
+            record_for(session, events.StoppedEvent, reason="began_again")
 
     def session(self, code: str) -> Session:
         """Read one session. It is blank if it has not begun. Raises an error if it was moved."""
@@ -277,7 +282,7 @@ class Intake:
                 recorder.lapse()
             else:
                 with self.folder.holding(session.participant):
-                    record_lapse(session)
+                    record_for(session, events.LapsedEvent)
             self._keep(session)
         return session.lapsed
 

@@ -69,7 +69,7 @@ class OnlineRecorder(Recorder):
         with self._writing:
             if self._summary.progress != "unfinished":
                 return False
-            record_lapse(self._summary)
+            record_for(self._summary, events.LapsedEvent)
             return True
 
     def _note_exclusion(self, reason: str) -> None:
@@ -84,9 +84,9 @@ class OnlineRecorder(Recorder):
         return counted < protocol.definition.online.min_trials_share * (counted + dropped)
 
 
-def record_lapse(session: Session) -> None:
-    """Record that a session's slot goes to somebody else. Nothing else may be writing it."""
-    event = events.new_event(events.LapsedEvent.name, time=now())
+def record_for(session: Session, kind: type[events.EventType], **fields: Any) -> None:
+    """Record what befalls a session without its person. Nothing else may be writing it."""
+    event = events.new_event(kind.name, time=now(), **fields)
     set_aside(read_journal(session.path / JOURNAL))
     append_line(session.path / JOURNAL, encode(event), create=False)
     take_in(session, event)

@@ -19,6 +19,7 @@ STANDINGS = {
     "damaged": "has a damaged record",
     "unsuitable_device": "had an unsuitable device",
     "full": "found the study full",
+    "began_again": "began again with a later version, and is counted there",
     "screened_out": "was screened out",
     "too_few_trials": "did too few trials",
     "over_limit": "passed a limit of the server",

@@ -71,7 +71,7 @@ class Editions:
         """Whether somebody got nowhere with an earlier version, and so gets the current one."""
         if session.slot is not None or session.state != "unfinished" or not session.header:
             return False
-        turned_away = session.stop in ("full", "unsuitable_device")
+        turned_away = session.stop in ("full", "unsuitable_device", "began_again")
         return session.protocol != self._hash and (session.blank or turned_away)
 
     def library(self, session: Session) -> MediaLibrary | None:

@@ -233,7 +233,10 @@ class Reception:
             session = await self._host.read(ticket.code)
             self._check_page(ticket)
             if ticket.code not in self._recruits.ids:
+                earlier = self._session_of(id, pilot)
                 await asyncio.to_thread(self._recruits.add, id, ticket.code)
+                if earlier and self.editions.begins_anew(earlier):
+                    await asyncio.to_thread(self.intake.supersede, earlier)
             self.intake.announce(session)
         self._lobby.guests.pop((pilot, id), None)
         return session

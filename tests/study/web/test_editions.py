@@ -66,6 +66,8 @@ def test_whoever_was_told_full_begins_once_there_are_more_slots(tmp_path, cli):
         assert {Visitor(server, name).go()["code"] for name in ("late", "consenting")} == {"C0FFEE"}
         pay = server.dashboard("pay.csv")[1].decode()
         assert [pay.count(f"\n{name},") for name in ("late", "consenting")] == [1, 1]
+        again = "began again with a later version, and is counted there"
+        assert dict(server.dashboard("state", {})[1]["endings"]) == {"finished": 3, again: 2}
     held = [s.slot for s in DataFolder.open(server.data).sessions() if s.holds_slot]
     assert held == [1, 2, 3]
     assert cli("withdraw", server.data, "late", "--yes").code == 0
