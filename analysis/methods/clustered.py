@@ -42,10 +42,8 @@ class Clusters:
         """Each column's clusters, followed by those of each combination of columns."""
         self.signs: list[int] = []
         for size in range(1, len(columns) + 1):
-            for codes, *others in itertools.combinations(self.columns, size):
-                for other in others:
-                    codes = _numbered(codes * (other.max() + 1) + other)
-                self.groupings.append(codes)
+            for some in itertools.combinations(self.columns, size):
+                self.groupings.append(combined(some))
                 self.signs.append(1 if size % 2 else -1)
 
     @property
@@ -93,6 +91,14 @@ def _freedom(parts: Floats, noise: Floats, dfs: Floats) -> Floats:
     usual = parts.mean(axis=1, keepdims=True)
     df = np.sqrt(satterthwaite(usual, float(noise.mean())) * satterthwaite(usual, 0))
     return np.asarray(np.minimum(df, satterthwaite(parts, 0)).round(9))
+
+
+def combined(columns: Sequence[Indices]) -> Indices:
+    """A code for each combination of these columns' codes."""
+    codes, *others = columns
+    for other in others:
+        codes = _numbered(codes * (other.max() + 1) + other)
+    return codes
 
 
 def _numbered(codes: Indices) -> Indices:

@@ -6,13 +6,12 @@ participant or a level of a random factor. If everybody saw every scene, this gi
 the quasi-F ratio (Clark, 1973). It holds as well for sampled and nested scenes.
 """
 
-import functools
-import itertools
 from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 
+from camstudy.analysis.methods.clustered import Clusters, combined
 from camstudy.analysis.scores import Floats, Indices, Sample
 from camstudy.core.errors import UserError
 
@@ -36,8 +35,7 @@ class _Rows(NamedTuple):
     """The trials behind every mean. Each mean's weights sum to one."""
 
     mean: Indices
-    clusters: list[Indices]
-    """Each row's participant, then its level of each random factor."""
+    clusters: Clusters
     weights: Floats
     values: Floats
 
@@ -73,14 +71,12 @@ def widened(
     pulls = rows.weights * _errors(rows, contrasts)
     products, shared = np.zeros((2, contrasts.shape[1], contrasts.shape[1]))
     alone = []
-    for size in range(1, len(rows.clusters) + 1):
-        for some in itertools.combinations(rows.clusters, size):
-            codes = functools.reduce(_combined, some)
-            errors, weights = rows.sums(codes, pulls), rows.sums(codes, rows.weights)
-            products -= (-1) ** size * errors.T @ errors
-            shared -= (-1) ** size * weights.T @ weights
-            if size == 1:
-                alone.append((errors, weights))
+    for codes, sign in zip(rows.clusters.groupings, rows.clusters.signs, strict=True):
+        errors, weights = rows.sums(codes, pulls), rows.sums(codes, rows.weights)
+        products += sign * errors.T @ errors
+        shared += sign * weights.T @ weights
+        if len(alone) < len(rows.clusters.columns):
+            alone.append((errors, weights))
     if shared.max() > 1 - 1e-9:
         return None
     # Deviations from a sample's own mean are too small by the share of pairs that are related.
@@ -105,11 +101,7 @@ def _rows(samples: Sequence[Sample]) -> _Rows:
     mean = np.repeat(np.arange(len(kept)), [len(one.people) for one in kept])
     # A row with no level shares none with anybody else.
     clusters = [people, *(np.where(codes < 0, -1 - people, codes) for codes in levels.T)]
-    return _Rows(mean, [np.unique(x, return_inverse=True)[1] for x in clusters], weights, values)
-
-
-def _combined(first: Indices, second: Indices) -> Indices:
-    return np.unique(first * (second.max() + 1) + second, return_inverse=True)[1]
+    return _Rows(mean, Clusters(clusters), weights, values)
 
 
 def _errors(rows: _Rows, contrasts: Floats) -> Floats:
@@ -118,9 +110,9 @@ def _errors(rows: _Rows, contrasts: Floats) -> Floats:
     In a contrast within participants, a person's lean towards high or low answers cancels. It is
     taken out here too, or it would blur the scenes that only some people saw.
     """
-    people, values = rows.clusters[0], rows.values
+    (people, *factors), values = rows.clusters.columns, rows.values
     if np.abs(rows.sums(people, rows.weights) @ contrasts.T).max() < 1e-9:
-        alike = functools.reduce(_combined, rows.clusters[1:], rows.mean)
+        alike = combined([rows.mean, *factors])
         values = values - rows.averaged(people, values - rows.averaged(alike, values))
     return values - rows.averaged(rows.mean, values)
 
