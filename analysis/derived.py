@@ -55,18 +55,19 @@ def _of_part(one: LeftOut, name: str) -> LeftOut:
     return LeftOut(one.participant, f"{one.reason} ({name})", one.rows)
 
 
-def unscored_stoppers(source: Data, scores: Table, factors: Sequence[str]) -> list[Row]:
+def unscored_stoppers(source: Data, scores: Table) -> list[Row]:
     """A row without values for each cell in which somebody who stopped early has no score."""
     if not source.has(STOPPED_EARLY):
         return []
-    names = [source.subject, *factors]
+    names = [source.subject, *(x for x in scores.keys if x != source.subject and source.has(x))]
     scored = {tuple(level_text(row[x]) for x in names) for row in scores.rows}
+    known = {levels[1:] for levels in scored}
     stopped = source.take(source.numbers(STOPPED_EARLY) == 1)
     cells = stopped.complete(names).frame[names].drop_duplicates().to_numpy(object)
     return [
         {**dict(zip(names, levels, strict=True)), NOT_REACHED: 1}
         for levels in (tuple(map(level_text, cell)) for cell in cells)
-        if levels not in scored
+        if levels not in scored and levels[1:] in known
     ]
 
 
@@ -79,7 +80,7 @@ def scores_data(
     marks = [NOT_REACHED] if unscored else []
     frame = pd.DataFrame([*scores.rows, *unscored], columns=[source.subject, *columns, *marks])
     people = source.frame.drop_duplicates(source.subject)
-    for column in (*own, STOPPED_EARLY):
+    for column in own:
         if source.has(column) and column not in frame:
             known = dict(zip(map(level_text, people[source.subject]), people[column], strict=True))
             frame[column] = [known[name] for name in frame[source.subject]]

@@ -21,6 +21,7 @@ from camstudy.core.kinds import Spec
 from camstudy.core.params import Files
 from camstudy.protocols.items import Likert, item_columns
 from camstudy.protocols.protocol import Protocol
+from camstudy.protocols.sickness import RATING, sickness_columns
 
 if TYPE_CHECKING:
     from camstudy.analysis.dataset import Dataset
@@ -110,7 +111,9 @@ class PlannedAnalysis:
                 raise
             result = self._censored(data)
         if self.source and self.random:
-            result.methods.append(f"Scores were computed for each level of {joined(self.random)}.")
+            split = set(self.random) & set(self.source.random)
+            how = "split into jackknife pseudo-values" if split else "computed"
+            result.methods.append(f"Scores were {how} for each level of {joined(self.random)}.")
         if self.replaced:
             result.statements.insert(0, self.replaced)
         return result
@@ -139,8 +142,7 @@ class PlannedAnalysis:
             scores = next(found, Table(SCORES, [], left_out=nobody))
             kept = rows.where(getattr(source.analysis.params, "where", {}))
             columns = source.analysis.score_columns()
-            factors = [x for x in columns if x in getattr(source.analysis.params, "factors", ())]
-            data = scores_data(rows, scores, columns, own, unscored_stoppers(kept, scores, factors))
+            data = scores_data(rows, scores, columns, own, unscored_stoppers(kept, scores))
             return data.with_random(self.analysis.marked_random)
         tables = {name: dataset.data(name) for name in self.parts}
         data = joined_data(tables) if len(tables) > 1 else tables[self.part]
@@ -380,7 +382,9 @@ def check_plan(protocol: Protocol, columns: Mapping[str, Collection[str]]) -> li
 def _about_the_person(protocol: Protocol, name: str) -> list[str]:
     """The columns of a table that have one value for each participant."""
     staged = ["stage"] if "online" in protocol.definition.model_fields_set else []
-    return [*WHO, *ORIGIN, *staged, *protocol.definition.groups, *personal_columns(protocol, name)]
+    stops = [column for column in sickness_columns(protocol, name) if column != RATING]
+    groups = protocol.definition.groups
+    return [*WHO, *ORIGIN, *staged, *groups, *stops, *personal_columns(protocol, name)]
 
 
 def _columns_of(protocol: Protocol, name: str, recorded: Collection[str]) -> list[str]:

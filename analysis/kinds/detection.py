@@ -6,7 +6,7 @@ from pydantic import Field
 
 from camstudy.analysis.contract import Analysis, Column, Columns
 from camstudy.analysis.data import Data
-from camstudy.analysis.display import mean_and_sd
+from camstudy.analysis.display import joined, mean_and_sd
 from camstudy.analysis.figures.points import points_figure
 from camstudy.analysis.kinds._common.families import (
     Tests,
@@ -16,7 +16,7 @@ from camstudy.analysis.kinds._common.families import (
     relation,
     t_phrase,
 )
-from camstudy.analysis.kinds._common.jackknife import jackknifed
+from camstudy.analysis.kinds._common.jackknife import PSEUDO_VALUES, jackknifed, rows_by_level
 from camstudy.analysis.kinds._common.parameters import FamilyParams, ScoredParams, Tails, Trials
 from camstudy.analysis.kinds._common.summaries import scores_table, sd_note
 from camstudy.analysis.methods.detection import indices
@@ -82,7 +82,8 @@ class Detection(Analysis):
         return self.params.rt, self.params.early, "window_s", "event_s"
 
     def score_columns(self) -> tuple[str, ...]:
-        return *dict.fromkeys((*self.params.factors, *self.params.signal_by)), *_SCORES
+        factors = dict.fromkeys((*self.params.factors, *self.params.signal_by))
+        return *factors, *self.random_columns(self.marked_random), *_SCORES
 
     def describe(self) -> str:
         params = self.params
@@ -145,8 +146,12 @@ class Detection(Analysis):
             result.methods.append(text)
         if params.name:
             scores = {name: each[name] for name in _SCORES}
-            result.tables.append(scores_table(data, scores, left_out))
-            result.tables[-1].headings = _HEADINGS
+            table = scores_table(data, scores, left_out)
+            table.headings = _HEADINGS
+            if data.random:
+                table.rows = rows_by_level(data, scores)
+                table.notes = [PSEUDO_VALUES.format(joined(data.random))]
+            result.tables.append(table)
         if not data.quick:
             result.tables += self._presses(
                 data, factors, yes * signal, late if window_s else None, trials

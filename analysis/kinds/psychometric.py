@@ -32,6 +32,7 @@ from camstudy.analysis.kinds._common.curve_fits import (
     sound_curves,
 )
 from camstudy.analysis.kinds._common.families import at_each
+from camstudy.analysis.kinds._common.jackknife import PSEUDO_VALUES
 from camstudy.analysis.kinds._common.parameters import Fraction, ScoredParams, Trials
 from camstudy.analysis.kinds._common.summaries import MOST_SENTENCES, gathered
 from camstudy.analysis.methods.binary import Link
@@ -44,10 +45,6 @@ from camstudy.core.errors import UserError
 from camstudy.core.params import mistake
 
 _SCORES = ("threshold", "log_threshold", "jnd", "slope", "lapse")
-_PSEUDO_VALUES = (
-    "The rows for each level of {} are jackknife pseudo-values, whose mean is the participant's "
-    "score."
-)
 _OLD_FLOOR = (
     "The guess rate is 0, as it was when the study began. If a guess can be right, that shifts "
     "every threshold: give `guess` in an analysis under `analyze --plan`."
@@ -382,7 +379,7 @@ class Psychometric(Analysis):
         ]
         if params.name:
             title = "Each participant's scores"
-            shares = [_PSEUDO_VALUES.format(joined(random))] if random else []
+            shares = [PSEUDO_VALUES.format(joined(random))] if random else []
             tables.append(Table(SCORES, rows[SCORES], title, notes=shares, left_out=left_out))
         return tables
 
