@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ruamel.yaml import YAML
-from ruamel.yaml.nodes import MappingNode, Node, SequenceNode
+from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from camstudy.core.documents import LIMIT_MB, plain_value
 from camstudy.core.files import read_text, sha256_of, write_atomic
@@ -30,7 +30,7 @@ def without_exits(path: Path) -> str:
         (node.start_mark.index, node.end_mark.index): stand_in
         for key, stand_in in STAND_INS.items()
         for node in _found(root, ("online", "exits", None, key))
-        if node.style or plain_value(node.value) is not None
+        if isinstance(node, ScalarNode) and (node.style or plain_value(node.value) is not None)
     }
     for (start, end), stand_in in sorted(spans.items(), reverse=True):
         written = _SCALAR.fullmatch(text[start:end])
