@@ -57,6 +57,8 @@ def weigh(
         others = [(x, run(x.data) if len(x.data) else Result()) for x in doubt.readings]
         if others and not tests and all(x.tables[:1] == [first] for _, x in others):
             continue  # This analysis does not use the rows in question.
+        if doubt.survivors:  # A value for those who stopped cannot stand in for all that d′ needs.
+            others = [(x, other) for x, other in others if not _same_rows(other, first)]
         changed = set()
         for reading, other in others:
             reversed_ = _reverses(data, reading.data, values, factors)
@@ -70,7 +72,7 @@ def weigh(
         else:
             outcome = f"Every verdict is the same with {labels}." if verdicts and labels else ""
         text = " ".join(filter(None, [doubt.cause, outcome]))
-        is_open = bool(changed) or not verdicts
+        is_open = bool(changed) or not (verdicts and labels)
         result.statements.append(f"{text} {doubt.remedy}" if is_open else text)
         also = f" We also ran the analysis with {labels}." if labels else ""
         result.methods.append(
@@ -92,6 +94,10 @@ def weigh(
         one_each = len(result.sentences) == len(verdicts)
         settled = [text for key, text in told.items() if key not in unsettled and one_each]
         result.sentences = list(dict.fromkeys(said)) or settled
+
+
+def _same_rows(result: Result, table: Table) -> bool:
+    return bool(result.tables) and result.tables[0].rows == table.rows
 
 
 def _tests(result: Result) -> Tests:

@@ -70,7 +70,7 @@ def widened(
     )
     pulls = rows.weights * _errors(rows, contrasts)
     products, shared = np.zeros((2, contrasts.shape[1], contrasts.shape[1]))
-    alone = []
+    alone: list[tuple[Floats, Floats]] = []
     for codes, sign in zip(rows.clusters.groupings, rows.clusters.signs, strict=True):
         errors, weights = rows.sums(codes, pulls), rows.sums(codes, rows.weights)
         products += sign * errors.T @ errors

@@ -94,3 +94,12 @@ def test_d_prime_is_passed_on_whole_and_with_its_scenes(scene_of):
     later = camstudy.stats("ttest", split, value="d_prime", chance=0, random="scene")
     assert later.tables[0].rows[0]["t"] == pytest.approx(own["t"], rel=0.05)
     assert own["t"] < 0.8 * plain.tables[0].rows[0]["t"]
+
+
+def test_d_prime_is_not_said_to_hold_for_those_who_never_saw_a_trial():
+    table = presses(lambda _, i: 0).assign(stopped_early=0)
+    gone = table["participant"] < 3
+    table.loc[gone, ["response", "expected", "stopped_early"]] = [np.nan, np.nan, 1]
+    result = camstudy.stats("detection", table, warn=lambda _: None)
+    assert "only those who went on" in result.warnings[0]
+    assert "Every verdict" not in " ".join(result.statements)
