@@ -35,6 +35,8 @@ class Player:
     ) -> None:
         self.presentation = shown = Presentation(recipe, lens, received)
         self.input = InputMapping(shown.uses, settings or Input(), recipe.until_key)
+        self.steered = bool(shown.uses & {"steer", "throttle", "walk", "look"})
+        """Whether the participant's hands may be on the arrow keys as it ends."""
         self.rows: list[tuple[Any, ...]] = []
         self.onset_s = self.paused_s = 0.0
         """The first frame's flip, and how long the motion has stood still for questions."""

@@ -212,8 +212,7 @@ class DesktopStage(SessionStage):
         shown_s = self._show(dialog.page)
         if self.accept_s is None and self.players:
             self.accept_s = shown_s
-            driven = self.players[-1].presentation.uses & {"steer", "throttle", "walk", "look"}
-            dialog.settling_s = SETTLING_S if driven else 0.0
+            dialog.settling_s = SETTLING_S if self.players[-1].steered else 0.0
         self.hardware.expect(Asked(self.situation, item))
         if self.markers:
             self.markers.mark("question", shown_s, item=item.id)

@@ -51,6 +51,7 @@ class Playback(Player):
         self._given: RawInput | Controls | None = None
         """The input of the `step` whose `frame` is still to come."""
         if not ours:
+            self.steered = True
             self.presentation.camera = _Reported(None, self.presentation.scene, recipe.seed)
 
     def take_step(self, message: StepMessage, given: RawInput | Controls) -> dict[str, Any]:

@@ -213,7 +213,8 @@ def in_our_client(path, keys):
 def test_early_presses_and_the_break_key_mean_one_thing(tmp_path, sit, own, keys, early, rests):
     scene = "external" if sit in (in_engine, in_our_client) else PICTURE
     ask = {"items": [{"id": "a", "prompt": "A"}]}
-    path = write_part(tmp_path, scene=scene, ask=ask, repeats=2, fixation_s=0, **own)
+    ours = {"camera": "fixed"} if scene == "external" else {}  # Else Space is the game's.
+    path = write_part(tmp_path, scene=scene, ask=ask, repeats=2, fixation_s=0, **ours, **own)
     if sit is in_clips and own:
         assert refused(path, CLIPS) == ["until.key"]
         return
