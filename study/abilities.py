@@ -77,6 +77,7 @@ CLIENT_WORDS = {
     "several": _names("question.several"),
     "vignette": _names("view.vignette"),
     "crosshair": _names("view.crosshair own_camera.view.crosshair"),
+    "joystick": _names("input.joystick"),
     "pictures": _names("question.several view.crosshair own_camera.view.crosshair input.joystick"),
 }
 """What an engine's client gains by each word in the ``shows`` of its `hello`."""

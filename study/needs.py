@@ -5,7 +5,7 @@ control, question, step or call is a need from the start, which each stage has t
 """
 
 import json
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import fields
 from pathlib import Path
@@ -69,25 +69,25 @@ def check_stage(
     ``data`` is the study's data folder. Without ``build``, controls are not looked for.
     """
     # The window takes every call, so a lab's own task need not be run before its first trial.
-    needs = needs_of(study, data, build, plug_ins=stage is not WINDOW)
-    raise_all(refusals(needs, stage))
-    waived = dict.fromkeys(need.name for need in needs if need.name not in stage.names)
-    return [f"`{name}` does nothing {stage.where}. The study has begun with it." for name in waived]
+    return check_needs(needs_of(study, data, build, plug_ins=stage is not WINDOW), stage)
 
 
-def refusals(needs: Iterable[Need], stage: Abilities) -> list[UserError]:
-    """Return an error for each need that a stage does not meet."""
-    unmet = [need for need in needs if need.name not in stage.names and not need.waived]
-    misplaced = {need.subject for need in unmet if need.name.startswith("scene")}
+def check_needs(needs: Sequence[Need], stage: Abilities) -> list[str]:
+    """Raise an error for each need that a stage does not meet, or warn of it if it is waived."""
+    unmet = [need for need in needs if need.name not in stage.names]
+    refused = [need for need in unmet if not need.waived]
+    misplaced = {need.subject for need in refused if need.name.startswith("scene")}
     errors = []
-    for name, subject, place, _ in unmet:
+    for name, subject, place, _ in refused:
         if name.startswith("scene") or subject not in misplaced:
             message = f"{subject} cannot run {stage.where}: it needs {described(name)}"
             remedy, (family, _, last) = look_up(stage.remedies, name), name.partition(".")
             if family == "control" and last not in get_args(Control):  # A plug-in's slip.
                 remedy = suggest(last, get_args(Control))
             errors.append(UserError(message, place=place, remedy=remedy))
-    return errors
+    raise_all(errors)
+    waived = dict.fromkeys(need.name for need in unmet)
+    return [f"`{name}` does nothing {stage.where}. The study has begun with it." for name in waived]
 
 
 def needs_of(
@@ -234,8 +234,8 @@ def review_stage(study: Study, data: Path | None = None) -> tuple[list[str], lis
     """Raise what the lab cannot show. Return what an engine's client must declare, and warnings."""
     if not any(_external(recipe) for _, recipe in study.distinct_recipes()):
         return [], check_stage(study, WINDOW, data)
-    warnings = check_stage(study, ANY_ENGINE, data)
-    needed = {need.name for need in needs_of(study, data) if not need.waived}
+    warnings = check_needs(needs := needs_of(study, data), ANY_ENGINE)
+    needed = {need.name for need in needs if not need.waived}
     words = []
     for word, gained in CLIENT_WORDS.items():
         if needed & gained:

@@ -75,7 +75,7 @@ class EngineLink:
         self._listener = socket.create_server((str(address), port))
         self._listener.setblocking(False)
         self.port: int = self._listener.getsockname()[1]
-        self._secret, self._warn = secret, warn
+        self._secret, self.warn = secret, warn
         self._engine: _Peer | None = None
         self._callers: list[_Peer] = []
         """The connections that have not said `hello` yet, the oldest first."""
@@ -173,13 +173,13 @@ class EngineLink:
 
     def _refuse(self, refusal: Refused) -> None:
         self.send(_error(refusal))
-        self._warn(f"the engine's message was refused: {refusal}")
+        self.warn(f"the engine's message was refused: {refusal}")
 
     def _lost(self, why: str) -> Voided:
         assert self._engine
         self._engine.socket.close()
         self._engine = None
-        self._warn(f"the engine {why}; waiting for it to connect again")
+        self.warn(f"the engine {why}; waiting for it to connect again")
         return Voided(LOST)
 
     def _listen(self, until_s: float) -> bool:
@@ -215,7 +215,7 @@ class EngineLink:
             caller.socket.close()
             if str(refusal) not in self._warned and len(self._warned) < LIMIT_WARNINGS:
                 self._warned.add(str(refusal))
-                self._warn(f"a connection was refused: {refusal}")
+                self.warn(f"a connection was refused: {refusal}")
         self._callers.remove(caller)
 
     def _hello(self, line: bytes) -> EngineHello:

@@ -5,7 +5,7 @@ from collections.abc import Callable
 from contextlib import closing
 from pathlib import Path
 
-from camstudy.core.errors import UserErrors, raise_all
+from camstudy.core.errors import UserError, raise_all
 from camstudy.core.progress import Warn
 from camstudy.participants.recorder import Recorder, open_session
 from camstudy.study.abilities import engine_abilities
@@ -16,7 +16,7 @@ from camstudy.study.engine.link import SECRET_VARIABLE, EngineLink
 from camstudy.study.engine.messages import EngineHello
 from camstudy.study.engine.screen import EngineScreen, PictureScreen
 from camstudy.study.engine.stage import EngineStage, OwnScreensStage, PictureStage
-from camstudy.study.needs import Need, needs_of, refusals
+from camstudy.study.needs import Need, check_needs, needs_of
 from camstudy.study.remote.messages import Refused
 from camstudy.study.session.loop import record_sitting, run_session
 from camstudy.study.session.markers import Markers
@@ -40,8 +40,11 @@ class _Reception:
     def _admit(self, hello: EngineHello) -> None:
         if self.stage and isinstance(self.stage, PictureStage) != ("pictures" in hello.shows):
             raise Refused("version", "one `run` cannot mix clients with and without `pictures`")
-        if errors := refusals(self._needs, engine_abilities(hello.shows)):
-            raise Refused("version", str(UserErrors(errors)))
+        try:
+            for warning in check_needs(self._needs, engine_abilities(hello.shows)):
+                self._link.warn(warning)
+        except UserError as lacking:
+            raise Refused("version", str(lacking)) from None
 
     def _greet(self, hello: EngineHello) -> None:
         self.stage = self.stage or self._stage_for(hello)

@@ -7,14 +7,13 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any, NamedTuple
 
-from camstudy.core.errors import raise_all
 from camstudy.participants.observers import Situation
 from camstudy.protocols.during import During
 from camstudy.protocols.items import AnyItem
 from camstudy.protocols.parts import Part
 from camstudy.protocols.strings import Strings
 from camstudy.study.abilities import WINDOW, Abilities
-from camstudy.study.needs import UNSEEN, Need, call_needs, refusals
+from camstudy.study.needs import UNSEEN, Need, call_needs, check_needs
 from camstudy.study.rehearsal import Call
 from camstudy.study.session.markers import Markers
 from camstudy.study.session.progress import Progress
@@ -66,8 +65,8 @@ class SessionStage(Stage):
         if self.abilities is WINDOW:  # It takes any call, and simulates an engine's parts too.
             return
         subject = f"the part `{self.situation.source}`"
-        needs = (Need(name, subject, waived=name in UNSEEN) for name in call_needs(call, self.part))
-        raise_all(refusals(needs, self.abilities))
+        needs = [Need(name, subject, waived=name in UNSEEN) for name in call_needs(call, self.part)]
+        check_needs(needs, self.abilities)
 
     @abstractmethod
     def spare_keys(self) -> list[tuple[str, bool]]:

@@ -4,6 +4,8 @@ import socket
 import threading
 from contextlib import closing
 
+import pytest
+
 from camstudy.study.engine import link
 from support.engine import EngineRun, RawEngine, ScriptedEngine
 from support.sessions import write_protocol
@@ -69,12 +71,29 @@ def test_a_first_frame_may_take_as_long_as_loading(monkeypatch):
         late.join()
 
 
-def test_the_first_real_session_waives_nothing(tmp_path):
-    with (
-        started(tmp_path, head="input: {device: joystick}\n") as run,
-        closing(ScriptedEngine(run.port)) as engine,
-    ):
-        assert "input.joystick" in engine.welcome["text"]
+def test_a_joystick_is_waived_only_after_the_first_real_session_and_with_a_warning(tmp_path):
+    head = "input: {device: joystick}\n"
+    with started(tmp_path, head=head) as run:
+        with closing(ScriptedEngine(run.port)) as engine:
+            assert "input.joystick" in engine.welcome["text"]
+        with closing(ScriptedEngine(run.port, shows=["joystick"])) as engine:
+            assert engine.next_prompt()["type"] == "play"
+    with started(tmp_path, head=head, who="p2") as run, closing(ScriptedEngine(run.port)) as engine:
+        engine.next_prompt()
+        engine.send("stop", reason="escape")
+        assert "`input.joystick` does nothing in this game engine" in run.finish()[1]
+
+
+def test_arrows_that_were_steering_the_game_do_not_answer(tmp_path):
+    flow = "- {part: p, task: rate, scene: external, until: {time_s: 0.1}, ask: {items: [ITEM]}}"
+    flow = flow.replace("ITEM", "{id: a, prompt: A}")
+    with started(tmp_path, flow) as run, closing(RawEngine(run.port)) as engine:
+        engine.play()
+        engine.next_prompt()
+        for name, after_s in ("right", 0.1), ("2", 1.0), ("enter", 1.1):
+            engine.input("key", name=name, t_s=engine.shown_s + after_s)
+        engine.until("end")
+    assert run.events("trial")[0]["result"]["rt_s"] == pytest.approx(1.0)
 
 
 def test_the_methods_say_that_a_headset_had_its_own_field_of_view(tmp_path, cli):
