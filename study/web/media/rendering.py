@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import Image
 
 from camstudy.stimuli.controls import IDLE
@@ -35,6 +36,9 @@ from camstudy.study.web.media.tiles import Size, Tiling, fitted, fitted_size, he
 
 if TYPE_CHECKING:
     from camstudy.stimuli.renderer.offscreen_renderer import OffscreenRenderer
+
+SCREEN_HZ = 60
+"""The refresh rate of most participants' screens."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -74,7 +78,8 @@ def render_clips(
             shown, size = [players[take] for take in order.takes], order.tiling.size
             sound = sound_of([player.shown for player in shown])
             writer = VideoWriter(path, size, settings.rate_hz, settings.crf, uneven, sound)
-            reels.append(_Reel(stack.enter_context(writer), order.tiling, shown))
+            grid_s = _grid_for(shown, 1 / max(settings.rate_hz, SCREEN_HZ))
+            reels.append(_Reel(stack.enter_context(writer), order.tiling, shown, grid_s))
         while (t_s := min(player.next_s for player in players.values())) < until_s:
             due = [one for one in players.values() if one.next_s <= t_s + ROUNDING_S]
             changed = [player for player in due if player.advance()]
@@ -159,6 +164,12 @@ class _Player:
             "details": shown.details(),
         }
 
+    def frame_times_s(self) -> NDArray[np.float64]:
+        """When its frames begin: a video's own times, and otherwise the settings' rate."""
+        if isinstance(scene := self.shown.scene, Video):
+            return np.array(scene.clip.times_s()[:-1])
+        return np.arange(0, self.take.duration_s, self._period_s)
+
     def _next_frame_s(self) -> float:
         """A video's own next frame; otherwise the next at the settings' rate."""
         shown, scene, after_s = self.shown, self.shown.scene, self.shown.t_s + ROUNDING_S
@@ -173,23 +184,46 @@ class _Player:
         return shown.end_s if shown.end_s and shown.end_s < next_s + ROUNDING_S else next_s
 
 
-class _Reel:
-    """A clip being written. A frame is held back until the next one says how long it lasts."""
+def _grid_for(players: list[_Player], period_s: float) -> float | None:
+    """``period_s`` if joining the players puts frames closer than that, and than their own are.
 
-    def __init__(self, writer: VideoWriter, tiling: Tiling, players: list[_Player]) -> None:
-        self.writer, self.tiling, self.players = writer, tiling, players
+    That happens between videos of different rates. A screen would drop such frames, and they
+    would count against the participant as late.
+    """
+    times_s = [player.frame_times_s() for player in players]
+    closest_s = min(np.diff(own).min(initial=period_s) for own in times_s)
+    gaps_s = np.diff(np.sort(np.concatenate(times_s)))
+    crowded = (gaps_s > ROUNDING_S) & (gaps_s < closest_s - ROUNDING_S)
+    return period_s if crowded.any() else None
+
+
+class _Reel:
+    """A clip being written. A frame is held back until the next one says how long it lasts.
+
+    With ``grid_s``, each frame goes to the nearest multiple of it.
+    """
+
+    def __init__(
+        self, writer: VideoWriter, tiling: Tiling, players: list[_Player], grid_s: float | None
+    ) -> None:
+        self.writer, self.tiling, self.players, self._grid_s = writer, tiling, players, grid_s
         self._held: Pixels | None = None
         self._t_s = 0.0
         self._count = 0
 
     def add_frame(self, t_s: float) -> None:
         """Add the players' current pictures, to be shown from ``t_s``."""
-        self.end(t_s)
+        if self._grid_s:
+            # A time that lies halfway must go the same way whatever its rounding error.
+            t_s = math.floor(t_s / self._grid_s + 0.501) * self._grid_s
+        if t_s > self._t_s:
+            self.end(t_s)
         self._held = self.tiling.joined([player.pixels for player in self.players])
 
     def end(self, t_s: float) -> None:
         """Write the frame that is held, so that it lasts until ``t_s``."""
         if self._held is not None:
+            t_s = max(t_s, self._t_s + (self._grid_s or 0))
             self.writer.write(self._held, t_s - self._t_s)
             self._held, self._t_s, self._count = None, t_s, self._count + 1
 

@@ -122,6 +122,33 @@ def test_two_videos_share_a_file_and_each_keeps_its_frame_times(pairs):
             assert seen == [due[trial.levels[side]] for side in ("first", "second")]
 
 
+@pytest.mark.parametrize("rates_hz", [(30, 25), (30, 24), (30, 30000 / 1001), (60, 50)])
+def test_videos_of_different_rates_are_joined_so_that_a_screen_drops_no_frame(tmp_path, rates_hz):
+    rates_hz = dict(zip(("ours", "theirs"), rates_hz, strict=True))
+    for method, rate_hz in rates_hz.items():
+        write_counter(tmp_path / method / "clip.mp4", rate_hz, 24)
+    study = study_in(tmp_path, PAIRS)
+    library, trial = prepared(study), next(iter(trials(study.protocol, 1)))
+    (media,) = library.ahead(trial)
+    clip = Clip(library.path(media.name))
+    assert np.diff(clip.times_s()).min() > 1 / 60 - 1e-4
+    assert media.duration_s == pytest.approx(24 / min(rates_hz.values()), abs=1 / 120)
+    for side, (x, _, w, _) in zip(("first", "second"), media.tiles, strict=True):
+        seen = [round(frame[16, int((x + w / 2) * 130), 1] / 10) for frame in clip.frames()]
+        onsets_s = [clip.times_s()[seen.index(number)] for number in range(24)]
+        due_s = np.arange(24) / rates_hz[trial.levels[side]]
+        assert onsets_s == pytest.approx(due_s, abs=1 / 120 + 1e-4)
+
+
+@pytest.mark.parametrize("rates_hz", [(25, 25), (50, 25), (120, 120)])
+def test_videos_whose_frames_coincide_keep_their_times(tmp_path, rates_hz):
+    for method, rate_hz in zip(("ours", "theirs"), rates_hz, strict=True):
+        write_counter(tmp_path / method / "clip.mp4", rate_hz, rate_hz // 5)
+    library = prepared(study_in(tmp_path, PAIRS))
+    times_s = Clip(library.path(library.clips()[0].name)).times_s()
+    assert np.diff(times_s) == pytest.approx(1 / rates_hz[0])
+
+
 def test_a_clip_is_tagged_h264_and_tells_nothing(pairs):
     library = prepared(pairs)
     media = library.clips()[0]
