@@ -39,6 +39,7 @@
   function add(tag, style, text) {
     const element = document.createElement(tag);
     element.className = style;
+    element.dir = "auto";
     element.textContent = text;
     return /** @type {HTMLElement} */ (words.parentNode).appendChild(element);
   }
@@ -46,6 +47,8 @@
   post("study", { query: location.search }, function (study) {
     clearTimeout(slow);
     const strings = study.strings;
+    document.documentElement.lang = strings.language;
+    words.dir = "auto";
     words.textContent = study.participant ? strings.unsuitable_device : strings.no_id;
     if (!study.participant) return;
     // Only a press makes a record, since the programs that preview a link are often old.
@@ -57,7 +60,10 @@
       post("hello", hello, function (reply) {
         const end = reply.prompt;
         words.textContent = end.text;
-        if (end.code) add("p", "code", strings.your_code + " " + end.code);
+        if (end.code) {
+          const line = add("p", "code", strings.your_code + " ");
+          line.appendChild(document.createElement("b")).textContent = end.code;
+        }
         if (end.url) add("a", "go", strings.button).setAttribute("href", end.url);
       });
     };

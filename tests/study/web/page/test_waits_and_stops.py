@@ -40,10 +40,10 @@ NEVER_ANSWERED = "window.fetch = () => new Promise(() => {}); null"
 WIDE = {"width": 1400, "height": 900}
 
 
-def serve(folder, slots=40):
+def serve(folder, slots=40, protocol=PROTOCOL):
     for number, name in enumerate(("ant", "bee")):
         write_counter(folder / f"{name}.mp4", rate_hz=10 + number, frames=3)
-    (folder / "protocol.yaml").write_text(PROTOCOL.replace("SLOTS", str(slots)))
+    (folder / "protocol.yaml").write_text(protocol.replace("SLOTS", str(slots)), "utf-8")
     return Server(folder / "protocol.yaml", folder / "data")
 
 
@@ -287,6 +287,22 @@ def test_an_old_browser_gets_its_exit_after_a_press(person, server):
     assert sorted(server.data.rglob("*")) == before
     person.page.get_by_role("button", name="Continue").click()
     expect(person.page.locator("main")).to_contain_text("UNFIT")
+
+
+def test_an_old_browser_shows_its_code_in_order_in_an_arabic_study(browser, tmp_path):
+    text = "text: {language: ar, unsuitable_device: متصفح آخر., your_code: رمزك}"
+    server = serve(tmp_path, protocol=PROTOCOL.replace("UNFIT", "12-NO") + text)
+    try:
+        with tab(browser, server, "old") as person:
+            page = person.page
+            page.add_init_script("delete AbortSignal.timeout")
+            page.goto(person.link)
+            page.get_by_role("button", name="Continue").click()
+            expect(page.get_by_text("12-NO", exact=True)).to_have_css("direction", "ltr")
+            expect(page.locator("#words")).to_have_css("direction", "rtl")
+            expect(page.locator("html")).to_have_attribute("lang", "ar")
+    finally:
+        server.kill()
 
 
 @pytest.mark.parametrize("lost", ["api/study", "static/session.js"])
