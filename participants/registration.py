@@ -10,7 +10,7 @@ from camstudy.participants.events import AmendedEvent, FrozenEvent
 from camstudy.participants.journal import read_journal
 from camstudy.protocols.defaults import FROZEN_BY
 from camstudy.protocols.protocol import Protocol
-from camstudy.protocols.shipped import find_protocol, is_shipped
+from camstudy.protocols.shipped import find_protocol, is_shipped, shipped
 
 REGISTRATION = "freeze.jsonl"
 """The record's file name in a data folder. Beside a protocol it is ``NAME.freeze.jsonl``."""
@@ -76,7 +76,10 @@ def as_frozen(reference: str | Path) -> Files:
 
 def beside(protocol: Protocol, ending: str = REGISTRATION) -> Path:
     """Where a protocol's record goes: next to it, or for a shipped study in the current folder."""
-    return _beside(protocol.path, ending)
+    path = protocol.path
+    if type(protocol.files) is not Files:  # A shipped study goes on from its stored copy.
+        path = shipped().get(path.stem, path)
+    return _beside(path, ending)
 
 
 def _beside(path: Path, ending: str) -> Path:

@@ -6,7 +6,7 @@ from typing import Annotated
 import typer
 
 from camstudy.cli._arguments import ProtocolArgument
-from camstudy.cli._console import progress
+from camstudy.cli._console import progress, warn
 
 
 def prepare(
@@ -18,9 +18,10 @@ def prepare(
     """Make the clips that browsers will play, ahead of serving or for another computer."""
     from camstudy.core.files import MEGABYTE
     from camstudy.study.checks.opening import open_study
+    from camstudy.study.checks.resuming import study_as_run
     from camstudy.study.web.media.preparing import prepare_media
 
-    study = open_study(protocol)
+    study = study_as_run(open_study(protocol), data, warn)
     settings = study.protocol.definition.online.media
     clips = prepare_media(study, data / "media", settings, progress).clips()
     size_mb = sum(clip.size_bytes for clip in clips) / MEGABYTE

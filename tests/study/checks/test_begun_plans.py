@@ -2,12 +2,17 @@
 
 import json
 import shutil
+from types import SimpleNamespace
 
 import pandas as pd
 import pytest
 
 from camstudy.analysis.plan import prepare_all
+from camstudy.participants import registration
+from camstudy.protocols import shipped
 from camstudy.protocols.loader import load_protocol
+from camstudy.study.web.media import preparing
+from support import ROOT
 from support.sessions import write_protocol
 
 FLOW = """\
@@ -98,3 +103,24 @@ def test_a_predictor_in_a_grouping_is_not_called_random(tmp_path, terms, given):
     entry = f"{{kind: mixed, part: pairs, formula: 'rt_s ~ first + {terms}'{given}}}"
     (planned,) = prepare_all(load_protocol(write(tmp_path, entry)))
     assert (planned.random, planned.refused) == (("distance",), None)
+
+
+def test_a_shipped_study_is_prepared_and_frozen_as_it_began(cli, tmp_path, monkeypatch):
+    home = shutil.copytree(ROOT / "tests/data/begun-by-0.1.0", tmp_path / "study")
+    path, data = home / "protocol.yaml", home / "data"
+    path.write_text(path.read_text("utf-8").replace("slots: 6", "slots: 8"), "utf-8")
+    for module in (shipped, registration):
+        monkeypatch.setattr(module, "shipped", lambda: {"protocol": path})
+    monkeypatch.chdir(tmp_path)
+    slots = []
+
+    def prepare_media(study, *_):
+        slots.append(study.protocol.slots)
+        return SimpleNamespace(clips=list)
+
+    monkeypatch.setattr(preparing, "prepare_media", prepare_media)
+    assert cli("prepare", "protocol", "--data", data).code == 0
+    assert slots == [6]
+    assert cli("freeze", "protocol", "--data", data).code == 0
+    assert "slots: 6" in (tmp_path / "protocol.preregistration.md").read_text("utf-8")
+    assert [x.name for x in data.glob("protocols/*/files/*")] == ["protocol.yaml"]
