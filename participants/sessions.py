@@ -102,7 +102,7 @@ class Session:
     blank: bool = True
     """Whether the person has yet to do anything."""
     lapsed: bool = False
-    """Whether its slot was offered again, after a long silence online."""
+    """Whether its slot was offered again online, after the person left or fell silent."""
     exposed: bool = False
     """Whether a trial has begun."""
     freed: bool = False

@@ -25,7 +25,7 @@ STANDINGS = {
     "over_limit": "passed a limit of the server",
     "sickness": "felt sick",
     "stop_key": "pressed the stop key",
-    "escape": "left with Escape",
+    "escape": "stopped for now",
     "closed": "the window was closed",
     "interrupt": "stopped with Ctrl-C",
     "error": "was stopped by an error",

@@ -30,7 +30,9 @@ def leaving(sessions: Sequence[Session]) -> Result:
             "tells them apart."
         )
     if lapsed := [session for session in online if session.lapsed]:
-        result.sentences.append(f"{counted(len(lapsed), 'slot')} lapsed after a long silence.")
+        result.sentences.append(
+            f"{counted(len(lapsed), 'participant')} left or fell silent, and their slot lapsed."
+        )
     if late := [session.participant for session in lapsed if session.progress == "finished"]:
         result.sentences.append(
             f"{joined(late)} came back after that and finished. Their data are kept beside those "

@@ -17,7 +17,7 @@ def test_the_roster_shows_states_quality_and_the_orders_still_needed(tmp_path, c
     assert contents(data) == before
     for line in [
         r"done +1 +north +finished .* 4 +0 +10.00%",
-        r"half +4 +north +unfinished .* 2 of 4 .* left with Escape",
+        r"half +4 +north +unfinished .* 2 of 4 .* stopped for now",
         r"ill +5 +north +ended .* felt sick",
         r"no +north +refused",
         r"Pilot sessions .*: 1 finished",

@@ -33,6 +33,7 @@ def test_lapsed_slots_late_returners_and_dropped_frames_are_told(tmp_path, cli):
         for words in ("finished late", "fell silent, and the slot lapsed", "felt sick", "10.00"):
             assert words in text
         assert "it had lapsed, and both are kept" in text
+    assert "2 participants left or fell silent, and their slot lapsed." in report
     assert "late came back after that and finished" in report
 
 
