@@ -122,7 +122,8 @@ class Playback(Player):
         period_s = 1 / self.refresh_hz if self.refresh_hz else gaps_s[len(gaps_s) // 2]
         self.late_frames = sum(gap_s > LATE * period_s for gap_s in gaps_s)
         record, shown = super().record(), self.presentation
-        record["summary"] |= dict.fromkeys(shown.scene.summary())
+        walls = record["summary"].keys() & {"collisions", "contact_s"}  # We know of none.
+        record["summary"] |= dict.fromkeys([*shown.scene.summary(), *walls])
         if played := self.played:
             ended_by = played.ended_by or self._ended_by or shown.ended_by or "stimulus"
             record["summary"] |= {"ended_by": ended_by, **played.measures}

@@ -41,7 +41,7 @@ class EngineStage(DesktopStage):
     ) -> None:
         super().__init__(screen, definition, pilot)
         self.engine = link
-        self._farewell = ""
+        self._farewell = definition.text.quit_text  # A window closes, but an engine stays.
 
     def greet(self, hello: messages.EngineHello) -> None:
         """Take up a new connection."""

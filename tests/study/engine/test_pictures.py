@@ -71,6 +71,7 @@ def test_a_vignette_crossed_with_a_delay_is_really_shown_or_else_refused(tmp_pat
             assert engine.until("end")["outcome"] == "finished"
         assert run.finish()[0] == 0
     records = camstudy.open_data(tmp_path / "data")
+    assert records.trials[["collisions", "contact_s"]].isna().all(axis=None)
     for trial, poses in zip(records.trials.sort_values("order").itertuples(), shown, strict=True):
         frames = records.frames("p1", part="p", trial=trial.trial)
         assert (poses[0]["vignette_deg"] < 60) == (trial.vignette == 0.5)
@@ -124,6 +125,16 @@ def test_pages_escape_and_the_break_key_work_as_in_the_window(tmp_path):
     (trial,) = run.events("trial")
     assert trial["presentations"][0]["summary"]["ended_by"] == "key" and run.events("rest")
     assert [key["name"] for key in trial["keys"]] == ["space", "2", "enter"]
+
+
+def test_stopping_for_now_leaves_words_on_the_engine_s_screen(tmp_path):
+    with session(tmp_path, ASKING) as run, closing(RawEngine(run.port)) as engine:
+        for name in "escape", "2", "enter":
+            engine.next_prompt()
+            engine.press(name)
+        end = engine.until("end")
+        run.finish()
+    assert (end["outcome"], end["text"]) == ("escape", "Your answers so far are saved.")
 
 
 def test_a_lost_focus_or_joystick_and_the_engine_s_own_word_void_a_trial(tmp_path):
