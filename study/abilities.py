@@ -83,25 +83,32 @@ CLIENT_WORDS = {
 """What an engine's client gains by each word in the ``shows`` of its `hello`."""
 
 
+def shipped_clients(words: Collection[str]) -> str:
+    """Say which of our clients can show what these words stand for."""
+    if "vignette" in words:
+        return "Only the Godot clients of `camstudy new --engine` show a vignette, on a monitor."
+    return "Any client from this version's `camstudy new --engine` will do."
+
+
 def engine_abilities(shows: Collection[str]) -> Abilities:
     """Return the abilities of an engine whose client declares these words. Others are ignored.
 
     One that declares nothing has what the first release's messages asked of every client.
     """
     names, optics = _EVERYWHERE | _LIVE | {"scene.external"}, _OPTICS | {"own_camera.view.fov_deg"}
-    in_settings = "Pass it in the scene's `settings`, and apply it in the engine."
-    remedies = dict.fromkeys(("sound", "rumble"), in_settings) | {
+    in_settings = "it in the scene's `settings` and apply it in the engine."
+    remedies = dict.fromkeys(("sound", "rumble"), f"Pass {in_settings}") | {
         "": "Remove it, or use one of camstudy's own scenes, in its own window.",
         "scene": "Use `scene: {kind: external}`.",
         "task.side_by_side": "Show them one after the other.",
-        "own_camera": f"Give the part a `camera`. Or: {in_settings}",
+        "own_camera": f"Give the part a `camera`, or pass {in_settings}",
         "own_camera.display": "Give the part a `view` with `fov_deg`.",
-        "own_input": f"Give the part a `camera` that the participant drives. Or: {in_settings}",
+        "own_input": f"Give the part a `camera` that the participant drives, or pass {in_settings}",
     }
     for word, gained in reversed(CLIENT_WORDS.items()):
         remedies |= dict.fromkeys(
             gained,
-            "Take the client from a new `camstudy new --engine`. If your own client shows this, "
+            f"{shipped_clients([word])} If your own client shows this, "
             f'add "{word}" to the `shows` of its `hello`.',
         )
     if "headset" in shows:

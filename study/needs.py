@@ -32,6 +32,7 @@ from camstudy.study.abilities import (
     described,
     engine_abilities,
     look_up,
+    shipped_clients,
 )
 from camstudy.study.plugins import answering_for
 from camstudy.study.rehearsal import Call, calls_in
@@ -242,6 +243,7 @@ def review_stage(study: Study, data: Path | None = None) -> tuple[list[str], lis
             words.append(word)
             needed -= gained
     told = f"must have {json.dumps(words)} in its `shows`" if words else "need declare nothing"
+    lines = [f"Engine: {shipped_clients(words)}", f"  Your own client's `hello` {told}."]
     if fixed := needed - engine_abilities([*words, "headset"]).names:
-        told += f". A headset cannot show `{min(fixed)}`"
-    return [f"Engine: the client's `hello` {told}."], warnings
+        lines.append(f"  A headset cannot show `{min(fixed)}`.")
+    return lines, warnings

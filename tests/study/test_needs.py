@@ -75,7 +75,10 @@ def refused(path, stage):
 
 def test_a_vignette_crossed_with_a_delay_needs_a_client_that_draws_it(tmp_path, cli):
     path = write_protocol(tmp_path, CROSSED)
-    assert 'must have ["vignette"] in its `shows`' in cli("check", path).out
+    told = cli("check", path).out
+    assert 'must have ["vignette"] in its `shows`' in told and "Only the Godot clients" in told
+    with open_study(path) as study, pytest.raises(UserError, match="Only the Godot clients"):
+        check_stage(study, engine_abilities(["pictures"]))  # As Unity's client declares.
     with pytest.raises(UserError, match=r"yaml:13: flow\[1\].view.vignette: the part `walk`"):
         in_engine(path)
     path = write_protocol(tmp_path, CROSSED.replace("  camera: free\n", ""))
