@@ -62,6 +62,9 @@ func _ready():
 	vignette.material.shader = Shader.new()
 	vignette.material.shader.code = VIGNETTE
 	picture.expand = true
+	status.autowrap = true
+	status.add_color_override("font_color_shadow", Color.black)
+	status.add_constant_override("shadow_as_outline", 1)
 	var layer = CanvasLayer.new()
 	add_child(layer)
 	for control in [vignette, picture, status]:

@@ -84,6 +84,9 @@ func _ready():
 	vignette.material = ShaderMaterial.new()
 	vignette.material.shader = shader
 	picture.expand_mode = TextureRect.EXPAND_IGNORE_SIZE
+	status.autowrap_mode = TextServer.AUTOWRAP_WORD_SMART
+	status.add_theme_constant_override("outline_size", 4)
+	status.add_theme_color_override("font_outline_color", Color.BLACK)
 	var layer = CanvasLayer.new()
 	var holder = self if panel_path.is_empty() else get_node(panel_path)
 	holder.add_child(layer)
