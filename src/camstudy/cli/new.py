@@ -9,6 +9,9 @@ from camstudy.cli._console import warn
 
 COMPARISON = "clip-comparison"
 """The study that `--clips` starts from, unless `--from` names another."""
+_IN_UNITY = """\
+Then copy its Assets/Camstudy into a Unity project. Make the camera a child of an empty object on
+the ground, add CamstudyExample to any object, set `view` to the camera, and press Play."""
 
 
 def new(
@@ -46,3 +49,8 @@ def new(
     else:
         target = new_study(folder, source or (COMPARISON if clips else None), warn, clips)
     print(f"Wrote {target}. Edit it, then run: camstudy check {target}")
+    if engine:
+        print(
+            f"To try it: camstudy run {target} --participant me --data data --pilot --engine 5151"
+        )
+        print(_IN_UNITY if engine == "unity" else f"Then open {folder} in Godot, and press Play.")

@@ -148,5 +148,11 @@ def test_the_godot_4_project_parses_and_has_the_files_that_it_names(tmp_path, cl
     assert len(named) == 3 and all((project / name).is_file() for name in named)
 
 
+@pytest.mark.parametrize(("engine", "step"), [("godot4", "in Godot"), ("unity", "CamstudyExample")])
+def test_a_new_engine_study_says_how_to_start_both_sides(tmp_path, cli, engine, step):
+    told = cli("new", tmp_path / "study", "--engine", engine).out
+    assert "--engine 5151" in told and step in told
+
+
 def test_the_godot_3_client_says_which_godot_it_is_for(tmp_path, cli):
     assert "Godot 3" in cli("new", tmp_path / "study", "--engine", "godot").err
