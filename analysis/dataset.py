@@ -28,9 +28,9 @@ from camstudy.analysis.tabulation import (
 )
 from camstudy.core.errors import UserError
 from camstudy.core.progress import Progress, quietly
-from camstudy.participants.events import VoidEvent
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.sessions import Kind, Session
+from camstudy.participants.journals.events import VoidEvent
+from camstudy.participants.storage.folder import DataFolder
+from camstudy.participants.storage.sessions import Kind, Session
 from camstudy.protocols.items import AnyItem, Likert, Text, item_columns, ticks_several
 from camstudy.protocols.protocol import Protocol
 from camstudy.protocols.sickness import (

@@ -5,8 +5,8 @@ from contextlib import suppress
 
 from camstudy.analysis.tabulation import Event
 from camstudy.core.errors import UserError
-from camstudy.participants.presses import score_presses
-from camstudy.participants.sessions import Session
+from camstudy.participants.journals.presses import score_presses
+from camstudy.participants.storage.sessions import Session
 
 
 class LaterEvents:

@@ -5,7 +5,7 @@ from typing import Any
 
 from camstudy.analysis.tables import Row
 from camstudy.analysis.tabulation import Event
-from camstudy.participants import events as kinds
+from camstudy.participants.journals import events as kinds
 from camstudy.protocols.factors import matches, text_of
 from camstudy.protocols.items import Choice
 from camstudy.protocols.protocol import Protocol

@@ -4,7 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from camstudy.analysis.tables import Row, keyed
-from camstudy.participants.events import AnswerEvent, SicknessEvent, StoppedEvent, TrialEvent
+from camstudy.participants.journals.events import (
+    AnswerEvent,
+    SicknessEvent,
+    StoppedEvent,
+    TrialEvent,
+)
 from camstudy.protocols.items import ranking_values, ticked_values
 
 Event = Mapping[str, Any]

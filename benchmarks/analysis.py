@@ -13,7 +13,7 @@ from typing import NamedTuple
 from _common import Row, report
 
 from camstudy.core.files import write_atomic
-from camstudy.participants.sessions import JOURNAL
+from camstudy.participants.storage.sessions import JOURNAL
 
 CAMSTUDY = [sys.executable, "-m", "camstudy"]
 STUDIES = ("speed-factor", "story-viewing")

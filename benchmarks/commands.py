@@ -9,7 +9,7 @@ from statistics import median
 
 from _common import Row, report, xvfb
 
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from camstudy.protocols.shipped import shipped
 from camstudy.study.checks.opening import open_study
 

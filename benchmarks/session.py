@@ -19,7 +19,7 @@ from _common import Row, report, xvfb
 
 from camstudy.core.input_settings import Input
 from camstudy.participants.observers import Observer
-from camstudy.participants.recorder import open_session
+from camstudy.participants.recording.recorder import open_session
 from camstudy.protocols.shipped import shipped
 from camstudy.stimuli.input_mapping import InputMapping
 from camstudy.study.checks.opening import open_study

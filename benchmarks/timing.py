@@ -67,7 +67,7 @@ class _Bench:
 
     def errors(self, count: int, moving: bool) -> list[tuple[str, float, bool]]:
         """The source and the error of each press, and whether the server took it promptly."""
-        from camstudy.study.desktop.pacing import ORIGIN_S
+        from camstudy.study.desktop.devices.pacing import ORIGIN_S
 
         command = [sys.executable, __file__, "press", str(count)]
         with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as presser:
@@ -123,7 +123,7 @@ class _Bench:
 def _work(presses: int, blocks: int) -> None:
     from camstudy.core.input_settings import Input
     from camstudy.protocols.settings import Display
-    from camstudy.study.desktop.window import open_hardware
+    from camstudy.study.desktop.window.hardware import open_hardware
 
     with open_hardware(Display(quality="low"), Input(), (), windowed=False) as hardware:
         bench = _Bench(hardware)

@@ -52,7 +52,7 @@ def _recipe(file: Path) -> Recipe:
 def _play_pair(file: Path) -> dict[str, float]:
     from camstudy.protocols.format import Definition
     from camstudy.study.desktop.stage import DesktopStage
-    from camstudy.study.desktop.window import open_hardware
+    from camstudy.study.desktop.window.hardware import open_hardware
 
     study = Definition.model_validate(
         {"format": 1, "name": "a", "slots": 1, "flow": [{"consent": "a"}]}

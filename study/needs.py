@@ -15,7 +15,7 @@ from camstudy.core.documents import Where
 from camstudy.core.errors import UserError, raise_all, suggest
 from camstudy.core.kinds import is_plugin
 from camstudy.core.params import Params
-from camstudy.participants.folder import has_begun
+from camstudy.participants.storage.folder import has_begun
 from camstudy.protocols.format import Order
 from camstudy.protocols.items import AnyItem, ticks_several
 from camstudy.protocols.parts import Part

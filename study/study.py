@@ -12,8 +12,8 @@ import camstudy
 from camstudy.core.errors import UserError, each, raise_all
 from camstudy.core.kinds import K, Registry, Spec
 from camstudy.core.params import FOR_RECORDS, Files, P, validate
-from camstudy.participants.registration import as_frozen
-from camstudy.participants.versions import Version
+from camstudy.participants.storage.registration import as_frozen
+from camstudy.participants.storage.versions import Version
 from camstudy.protocols.crossing import Crossing
 from camstudy.protocols.defaults import note_changed_defaults
 from camstudy.protocols.during import During

@@ -4,7 +4,7 @@ import math
 
 from camstudy.analysis.display import alpha_text, counted, joined, term
 from camstudy.analysis.procedure.words import PRESENT, Tense, levels_text
-from camstudy.participants.exclusion import describe_rule
+from camstudy.participants.counting.exclusion import describe_rule
 from camstudy.protocols.protocol import Protocol
 from camstudy.protocols.schedule import ROUNDS, cycle
 from camstudy.protocols.sickness import keeps_stoppers

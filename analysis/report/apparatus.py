@@ -6,8 +6,8 @@ from typing import Any
 
 from camstudy.analysis.dataset import Dataset
 from camstudy.analysis.display import counted, joined
-from camstudy.participants.displays import displays_of
-from camstudy.participants.sessions import Session
+from camstudy.participants.counting.displays import displays_of
+from camstudy.participants.storage.sessions import Session
 
 _FLAT_SCENES = ("video", "image")
 Sitting = Mapping[str, Any]

@@ -7,7 +7,7 @@ import camstudy
 from camstudy.analysis.display import level_text
 from camstudy.analysis.plan import PlanEntry, PlannedAnalysis
 from camstudy.analysis.results import Result
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 
 _FIRST_RELEASE = "0.1.0"
 """It is the only one that did not store its number with a version of the protocol."""

@@ -9,7 +9,7 @@ from camstudy.analysis.report.latex import latex_table
 from camstudy.analysis.results import Figure, Result
 from camstudy.analysis.tables import Table, TableText, left_out_text
 from camstudy.core.tables import csv_text
-from camstudy.participants.sessions import Kind
+from camstudy.participants.storage.sessions import Kind
 
 EXPLORATORY = "exploratory"
 WITH_EXCLUDED = "with-excluded"

@@ -30,11 +30,11 @@ from camstudy.analysis.results import Result
 from camstudy.core.errors import UserError, each
 from camstudy.core.progress import Progress, quietly
 from camstudy.core.tables import csv_text
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.irregularities import irregularities
-from camstudy.participants.outputs import note_output
-from camstudy.participants.sessions import KINDS, Kind, Session
-from camstudy.participants.tally import count_states
+from camstudy.participants.counting.irregularities import irregularities
+from camstudy.participants.counting.tally import count_states
+from camstudy.participants.storage.folder import DataFolder
+from camstudy.participants.storage.sessions import KINDS, Kind, Session
+from camstudy.participants.upkeep.outputs import note_output
 from camstudy.protocols.factors import text_of
 
 REPORT = "report.html"

@@ -19,9 +19,9 @@ from camstudy.analysis.report.stops import STOP_TESTS, tests_stopping
 from camstudy.analysis.results import Result
 from camstudy.analysis.tables import Row, Table
 from camstudy.core.errors import UserError
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.registration import FreezeEntry
-from camstudy.participants.sessions import Session
+from camstudy.participants.storage.folder import DataFolder
+from camstudy.participants.storage.registration import FreezeEntry
+from camstudy.participants.storage.sessions import Session
 from camstudy.protocols.protocol import Protocol
 
 _STOPS = {

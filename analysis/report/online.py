@@ -7,9 +7,9 @@ from camstudy.analysis.display import counted, joined
 from camstudy.analysis.report import sample
 from camstudy.analysis.results import Result
 from camstudy.analysis.tables import LeftOut, Table
-from camstudy.participants.sessions import Session
-from camstudy.participants.tally import count_standings
-from camstudy.participants.visits import playback
+from camstudy.participants.counting.tally import count_standings
+from camstudy.participants.counting.visits import playback
+from camstudy.participants.storage.sessions import Session
 
 
 def leaving(sessions: Sequence[Session]) -> Result:

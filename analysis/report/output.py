@@ -8,7 +8,7 @@ from pathlib import Path
 
 from camstudy.core.errors import UserError
 from camstudy.core.files import remove, replace_together, write_atomic
-from camstudy.participants.folder import check_outside_records
+from camstudy.participants.storage.folder import check_outside_records
 
 MANIFEST = ".camstudy-{}.json"
 """Lists the files of a command's last run: the only ones that it ever replaces or removes."""

@@ -13,10 +13,10 @@ from camstudy.analysis.power import named_tests
 from camstudy.analysis.procedure.words import quoted
 from camstudy.analysis.results import Result
 from camstudy.analysis.tables import LeftOut, Row, Table
-from camstudy.participants import tally
-from camstudy.participants.sessions import Session
-from camstudy.participants.slots import doubled
-from camstudy.participants.visits import STANDINGS, ending, only_visited
+from camstudy.participants.counting import tally
+from camstudy.participants.counting.slots import doubled
+from camstudy.participants.counting.visits import STANDINGS, ending, only_visited
+from camstudy.participants.storage.sessions import Session
 from camstudy.protocols.factors import text_of
 from camstudy.protocols.items import TICKED_BESIDE, AnyItem, Choice, Likert, Rank, Slider, Text
 from camstudy.protocols.parts import Part

@@ -11,8 +11,8 @@ from camstudy.analysis.kinds._common.families import corrected
 from camstudy.analysis.methods.survival import log_rank
 from camstudy.analysis.results import Result
 from camstudy.analysis.tables import Row, Table
-from camstudy.participants.events import TrialEvent, VoidEvent
-from camstudy.participants.sessions import Session
+from camstudy.participants.journals.events import TrialEvent, VoidEvent
+from camstudy.participants.storage.sessions import Session
 from camstudy.protocols.factors import text_of
 from camstudy.protocols.protocol import Protocol
 from camstudy.protocols.sickness import keeps_stoppers

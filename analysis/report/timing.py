@@ -10,7 +10,7 @@ from camstudy.analysis.display import counted, joined
 from camstudy.analysis.report.online import devices
 from camstudy.analysis.results import Figure, Result
 from camstudy.analysis.tables import Row, Table
-from camstudy.participants.sessions import Session
+from camstudy.participants.storage.sessions import Session
 
 _NAMED_IN_FIGURE = 40
 

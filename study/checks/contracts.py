@@ -17,8 +17,8 @@ from camstudy.stimuli.presentation import LIMIT_S, POSE_COLUMNS, Presentation
 from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scenes.external import External
 from camstudy.stimuli.stimulus import Stimulus, Value
-from camstudy.study.checks.hearing import cue_findings
 from camstudy.study.checks.playing import aim_warnings, delay_warnings, restart_warnings
+from camstudy.study.checks.sound import cue_findings
 from camstudy.study.plugins import answering_for
 from camstudy.study.study import Study, placed
 

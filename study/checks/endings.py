@@ -1,7 +1,7 @@
 """Building every presentation before a session starts, so that none fails in the middle of it."""
 
 from camstudy.core.errors import UserError, raise_all
-from camstudy.study.checks.hearing import sound_faults
+from camstudy.study.checks.sound import sound_faults
 from camstudy.study.plugins import answering_for
 from camstudy.study.study import Study
 

@@ -7,7 +7,7 @@ from camstudy.analysis.plan import check_plan
 from camstudy.core.errors import UserError, each, raise_all, suggest
 from camstudy.core.kinds import is_plugin
 from camstudy.core.params import Files
-from camstudy.participants.registration import as_frozen
+from camstudy.participants.storage.registration import as_frozen
 from camstudy.protocols.factors import RESERVED
 from camstudy.protocols.loader import load_leniently
 from camstudy.protocols.schedule import Trial, schedule

@@ -6,10 +6,10 @@ from pathlib import Path
 from camstudy.core.errors import UserError, UserErrors
 from camstudy.core.params import FOR_RECORDS, Files
 from camstudy.core.progress import Warn
-from camstudy.participants.admission import as_recorded, check_resumable
-from camstudy.participants.folder import DESCRIPTION, DataFolder, has_begun
-from camstudy.participants.sessions import Session
-from camstudy.participants.versions import Version
+from camstudy.participants.recording.admission import as_recorded, check_resumable
+from camstudy.participants.storage.folder import DESCRIPTION, DataFolder, has_begun
+from camstudy.participants.storage.sessions import Session
+from camstudy.participants.storage.versions import Version
 from camstudy.protocols.loader import from_document
 from camstudy.protocols.parts import VARIED_KEYS, Part
 from camstudy.protocols.shipped import is_shipped

@@ -18,9 +18,9 @@ from camstudy.study.checks.dry_run import dry_run
 from camstudy.study.checks.duration import session_duration_s
 from camstudy.study.checks.endings import check_endings
 from camstudy.study.checks.giveaways import review_part
-from camstudy.study.checks.hearing import side_by_side_warnings
+from camstudy.study.checks.sound import side_by_side_warnings
 from camstudy.study.checks.time_limits import time_limit_warnings
-from camstudy.study.desktop.lsl import INSTALL
+from camstudy.study.desktop.devices.lsl import INSTALL
 from camstudy.study.desktop.ui.fonts import check_glyphs
 from camstudy.study.needs import review_stage
 from camstudy.study.plugins import answering_for, plug_ins_in

@@ -10,11 +10,11 @@ from typing import Any, NamedTuple
 
 from camstudy.core.errors import UserError
 from camstudy.core.optional import need
-from camstudy.participants.events import TrialEvent, VoidEvent
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.recorder import open_session
+from camstudy.participants.journals.events import TrialEvent, VoidEvent
+from camstudy.participants.recording.recorder import open_session
+from camstudy.participants.storage.folder import DataFolder
+from camstudy.study.desktop.devices.lsl import open_markers
 from camstudy.study.desktop.hardware import Hardware
-from camstudy.study.desktop.lsl import open_markers
 from camstudy.study.desktop.stage import run_on_hardware
 from camstudy.study.session.notes import passing_on_notes
 from camstudy.study.study import Study, shown_texts
@@ -33,7 +33,7 @@ class WindowOptions(NamedTuple):
 
     def open(self, study: Study) -> AbstractContextManager[Hardware]:
         """Open the window and the devices, and close them when the context ends."""
-        from camstudy.study.desktop.window import open_hardware
+        from camstudy.study.desktop.window.hardware import open_hardware
 
         definition = study.protocol.definition
         options: dict[str, Any] = self._asdict()

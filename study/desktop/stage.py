@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from camstudy.participants.observers import Situation
-from camstudy.participants.recorder import Recorder
+from camstudy.participants.recording.recorder import Recorder
 from camstudy.protocols.format import Definition
 from camstudy.protocols.items import AnyItem, Choice, Rank
 from camstudy.protocols.parts import Part

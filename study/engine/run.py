@@ -7,9 +7,9 @@ from pathlib import Path
 
 from camstudy.core.errors import UserError, raise_all
 from camstudy.core.progress import Warn
-from camstudy.participants.recorder import Recorder, open_session
+from camstudy.participants.recording.recorder import Recorder, open_session
 from camstudy.study.abilities import engine_abilities
-from camstudy.study.desktop.lsl import open_markers
+from camstudy.study.desktop.devices.lsl import open_markers
 from camstudy.study.desktop.ui.fonts import Fonts
 from camstudy.study.desktop.ui.typeset import Typesetter
 from camstudy.study.engine.link import SECRET_VARIABLE, EngineLink

@@ -15,10 +15,10 @@ from camstudy.core.input_settings import Input
 from camstudy.stimuli.input_mapping import InputEvent, RawInput
 from camstudy.stimuli.pose import Lens
 from camstudy.stimuli.view import crosshair_bars
+from camstudy.study.desktop.devices.joystick_mapping import past_dead_zone
+from camstudy.study.desktop.devices.keys import is_text
+from camstudy.study.desktop.devices.pacing import now
 from camstudy.study.desktop.hardware import Hardware
-from camstudy.study.desktop.keys import is_text
-from camstudy.study.desktop.mapping import past_dead_zone
-from camstudy.study.desktop.pacing import now
 from camstudy.study.desktop.ui import marks
 from camstudy.study.desktop.ui.layout import Layout
 from camstudy.study.desktop.ui.overlays import Overlays

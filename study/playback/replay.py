@@ -6,8 +6,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from camstudy.core.errors import UserError, suggest
-from camstudy.participants.events import TrialEvent, VoidEvent
-from camstudy.participants.sessions import Session
+from camstudy.participants.journals.events import TrialEvent, VoidEvent
+from camstudy.participants.storage.sessions import Session
 from camstudy.protocols.schedule import Trial
 from camstudy.stimuli.controls import INPUT_COLUMNS
 from camstudy.stimuli.player import Player

@@ -9,9 +9,9 @@ from typing import Any
 from camstudy.core.errors import UserError
 from camstudy.core.input_settings import Input
 from camstudy.core.progress import Progress, quietly
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.sessions import Session
-from camstudy.participants.versions import Version
+from camstudy.participants.storage.folder import DataFolder
+from camstudy.participants.storage.sessions import Session
+from camstudy.participants.storage.versions import Version
 from camstudy.study.desktop.ui.page import Overlay
 from camstudy.study.playback.replay import Recording, recordings, together
 from camstudy.study.study import Study, shown_texts
@@ -95,7 +95,7 @@ class SessionReplay:
 
     def show(self, windowed: bool = False) -> None:
         """Play the trials in a window. Enter skips a presentation, and Escape ends the replay."""
-        from camstudy.study.desktop.window import open_hardware
+        from camstudy.study.desktop.window.hardware import open_hardware
 
         display, texts = self.study.protocol.definition.display, shown_texts(self.study)
         sound = self.study.has_sound

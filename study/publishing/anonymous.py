@@ -6,13 +6,19 @@ from pathlib import Path
 
 from camstudy.analysis.meanings import meanings_of
 from camstudy.core.progress import Warn
-from camstudy.participants.documents import write_document
-from camstudy.participants.events import TYPES, Event, ExcludedEvent, SessionEvent, exported
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.journal import encode, read_journal
-from camstudy.participants.registration import REGISTRATION
-from camstudy.participants.sessions import DECISIONS, JOURNAL, MARKER, Session
-from camstudy.participants.versions import Version, copy_version, within
+from camstudy.participants.journals.documents import write_document
+from camstudy.participants.journals.events import (
+    TYPES,
+    Event,
+    ExcludedEvent,
+    SessionEvent,
+    exported,
+)
+from camstudy.participants.journals.journal import encode, read_journal
+from camstudy.participants.storage.folder import DataFolder
+from camstudy.participants.storage.registration import REGISTRATION
+from camstudy.participants.storage.sessions import DECISIONS, JOURNAL, MARKER, Session
+from camstudy.participants.storage.versions import Version, copy_version, within
 from camstudy.protocols.items import Text
 from camstudy.study.publishing.exits import withhold_exits
 

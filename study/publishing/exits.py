@@ -12,8 +12,8 @@ from ruamel.yaml.nodes import MappingNode, Node, ScalarNode, SequenceNode
 
 from camstudy.core.documents import LIMIT_MB, plain_value
 from camstudy.core.files import read_text, sha256_of, write_atomic
-from camstudy.participants.documents import read_document, write_document
-from camstudy.participants.versions import MANIFEST, Version
+from camstudy.participants.journals.documents import read_document, write_document
+from camstudy.participants.storage.versions import MANIFEST, Version
 
 STAND_INS = {"code": "withheld", "url": "https://withheld.invalid/"}
 """Each exit stays, since which ones there are decides how people leave."""

@@ -9,10 +9,15 @@ from camstudy.analysis.dataset import Dataset, read_dataset
 from camstudy.core.errors import UserError
 from camstudy.core.files import remove, replace_together
 from camstudy.core.progress import Progress, Warn, quietly
-from camstudy.participants.folder import DESCRIPTION, RECORDS, DataFolder, check_outside_records
-from camstudy.participants.irregularities import irregularities
-from camstudy.participants.outputs import export_ids, note_output
-from camstudy.participants.sessions import Kind
+from camstudy.participants.counting.irregularities import irregularities
+from camstudy.participants.storage.folder import (
+    DESCRIPTION,
+    RECORDS,
+    DataFolder,
+    check_outside_records,
+)
+from camstudy.participants.storage.sessions import Kind
+from camstudy.participants.upkeep.outputs import export_ids, note_output
 from camstudy.study.publishing.anonymous import add_session, begin_records
 from camstudy.study.publishing.codebook import Variable, variable
 from camstudy.study.publishing.psychds import write_dataset

@@ -15,9 +15,9 @@ from camstudy.analysis.tabulation import TRIAL_PLACE, TRIAL_TIMING, WHO
 from camstudy.core.errors import raise_all
 from camstudy.core.files import write_atomic
 from camstudy.core.progress import Warn
-from camstudy.participants import freezing
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.registration import FreezeEntry, beside, read_entries
+from camstudy.participants.recording import freezing
+from camstudy.participants.storage.folder import DataFolder
+from camstudy.participants.storage.registration import FreezeEntry, beside, read_entries
 from camstudy.protocols.items import item_columns
 from camstudy.protocols.protocol import Protocol
 from camstudy.protocols.sickness import keeps_stoppers

@@ -5,11 +5,11 @@ from collections.abc import Iterator, Sequence
 from datetime import datetime
 
 from camstudy.core.errors import UserError
-from camstudy.participants import tally, visits
-from camstudy.participants.displays import displays_of
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.sessions import KINDS, Kind, Session
-from camstudy.participants.slots import owners, remembered_station
+from camstudy.participants.counting import tally, visits
+from camstudy.participants.counting.displays import displays_of
+from camstudy.participants.counting.slots import owners, remembered_station
+from camstudy.participants.storage.folder import DataFolder
+from camstudy.participants.storage.sessions import KINDS, Kind, Session
 from camstudy.protocols.protocol import Protocol
 from camstudy.protocols.schedule import orders, trials
 

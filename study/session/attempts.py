@@ -5,7 +5,7 @@ from contextlib import suppress
 from dataclasses import replace
 from typing import Any
 
-from camstudy.participants import events
+from camstudy.participants.journals import events
 from camstudy.participants.observers import Situation
 from camstudy.protocols.items import AnyItem, item_columns
 from camstudy.protocols.schedule import Trial

@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, Protocol
 
-from camstudy.participants.events import EventType, new_event
+from camstudy.participants.journals.events import EventType, new_event
 from camstudy.participants.observers import Situation
 from camstudy.protocols.parts import Part
 from camstudy.protocols.schedule import groups_of, schedule

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from typing import Any
 
-from camstudy.participants import events
+from camstudy.participants.journals import events
 from camstudy.participants.observers import AT_EASE, Situation
 from camstudy.protocols.factors import matches, text_of
 from camstudy.protocols.items import AnyItem, Rank, ticks_several

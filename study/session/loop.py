@@ -8,7 +8,7 @@ from typing import Any
 
 import camstudy
 from camstudy.core.errors import UserError
-from camstudy.participants import events
+from camstudy.participants.journals import events
 from camstudy.participants.observers import AT_EASE, Situation
 from camstudy.protocols.schedule import Trial, orders
 from camstudy.protocols.steps import Instructions

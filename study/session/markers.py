@@ -5,7 +5,7 @@ from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from camstudy.participants import events
+from camstudy.participants.journals import events
 from camstudy.protocols.items import AnyItem
 from camstudy.stimuli.cues import COMMON_CUES
 from camstudy.stimuli.presentation import POSE_COLUMNS, Presentation

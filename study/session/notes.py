@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from camstudy.core.progress import Warn
-from camstudy.participants.recorder import Recorder
+from camstudy.participants.recording.recorder import Recorder
 from camstudy.study.study import Study
 
 

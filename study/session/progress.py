@@ -4,7 +4,7 @@ from collections import Counter, defaultdict, deque
 from collections.abc import Iterator, Mapping
 from typing import Any
 
-from camstudy.participants import events
+from camstudy.participants.journals import events
 from camstudy.protocols.factors import Levels
 from camstudy.protocols.protocol import Protocol
 from camstudy.protocols.schedule import Interlude, Step, Trial

@@ -2,7 +2,7 @@
 
 from contextlib import suppress
 
-from camstudy.participants import events
+from camstudy.participants.journals import events
 from camstudy.participants.observers import AT_EASE, WILLING, Situation
 from camstudy.protocols.items import Choice
 from camstudy.protocols.schedule import Interlude

@@ -9,7 +9,7 @@ from dataclasses import replace
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from camstudy.participants.events import (
+from camstudy.participants.journals.events import (
     AnswerEvent,
     DesignEvent,
     SicknessEvent,

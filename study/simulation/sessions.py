@@ -9,7 +9,7 @@ from pathlib import Path
 from camstudy.core.errors import UserError
 from camstudy.core.params import Files
 from camstudy.participants.observers import Observer
-from camstudy.participants.recorder import open_session
+from camstudy.participants.recording.recorder import open_session
 from camstudy.study.desktop.stage import run_on_hardware
 from camstudy.study.simulation.hardware import SimulatedHardware
 from camstudy.study.study import Study, reopen_study

@@ -6,7 +6,7 @@ from typing import Self
 from pydantic import Field, model_validator
 
 from camstudy.core.params import Params, mistake
-from camstudy.participants.presses import score_presses
+from camstudy.participants.journals.presses import score_presses
 from camstudy.protocols.factors import GivenLevel, Levels, text_of
 from camstudy.protocols.strings import Strings
 from camstudy.stimuli.recipe import Recipe

@@ -5,8 +5,8 @@ A page makes a random key and keeps it in its browser. Each sitting records the 
 
 import hashlib
 
-from camstudy.participants import events
-from camstudy.participants.sessions import Session
+from camstudy.participants.journals import events
+from camstudy.participants.storage.sessions import Session
 
 _DEEDS = {kind.name for kind in (events.ConsentEvent, events.AnswerEvent, events.TrialEvent)}
 

@@ -21,11 +21,11 @@ from starlette.responses import (
 from starlette.routing import Route
 
 from camstudy.core.errors import UserError
-from camstudy.participants.backup import backup
-from camstudy.participants.events import BackupEvent
-from camstudy.participants.outputs import note_output
-from camstudy.participants.payment import pay_list
-from camstudy.participants.sessions import Session
+from camstudy.participants.journals.events import BackupEvent
+from camstudy.participants.online.payment import pay_list
+from camstudy.participants.storage.sessions import Session
+from camstudy.participants.upkeep.backup import backup
+from camstudy.participants.upkeep.outputs import note_output
 from camstudy.study.remote.messages import Strict
 from camstudy.study.web.overview import MISSING, Overview
 from camstudy.study.web.reception import Reception

@@ -9,10 +9,10 @@ from urllib.parse import quote
 from camstudy.core.errors import UserError
 from camstudy.core.files import sha256_of
 from camstudy.core.progress import Progress, Warn
-from camstudy.participants.intake import Intake
-from camstudy.participants.payment import code_of
-from camstudy.participants.sessions import Session
-from camstudy.participants.versions import Version
+from camstudy.participants.online.intake import Intake
+from camstudy.participants.online.payment import code_of
+from camstudy.participants.storage.sessions import Session
+from camstudy.participants.storage.versions import Version
 from camstudy.protocols.online import Exit
 from camstudy.protocols.protocol import Protocol
 from camstudy.study.remote.messages import Message, Prompt

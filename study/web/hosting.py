@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from typing import Any
 
 from camstudy.core.progress import Warn
-from camstudy.participants.intake import Intake, gone
-from camstudy.participants.payment import exit_of
-from camstudy.participants.sessions import Session
-from camstudy.participants.visits import outcome_of
+from camstudy.participants.counting.visits import outcome_of
+from camstudy.participants.online.intake import Intake, gone
+from camstudy.participants.online.payment import exit_of
+from camstudy.participants.storage.sessions import Session
 from camstudy.study.remote.messages import Message, Prompt, Refused
 from camstudy.study.web import browsers
 from camstudy.study.web.editions import Editions, ending

@@ -10,10 +10,10 @@ from typing import Any
 
 from camstudy.core.errors import UserError
 from camstudy.core.progress import Warn
-from camstudy.participants import events
-from camstudy.participants.intake import Intake, StudyFull
-from camstudy.participants.online_recorder import OnlineRecorder
-from camstudy.participants.sessions import Session
+from camstudy.participants.journals import events
+from camstudy.participants.online.intake import Intake, StudyFull
+from camstudy.participants.online.recorder import OnlineRecorder
+from camstudy.participants.storage.sessions import Session
 from camstudy.study.remote.messages import Message, Prompt, Refused
 from camstudy.study.session.loop import record_sitting, run_session
 from camstudy.study.session.stage import Stopped, Voided

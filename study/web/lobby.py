@@ -4,7 +4,7 @@ import time
 from collections import OrderedDict
 from dataclasses import dataclass, field
 
-from camstudy.participants.presence import Presence
+from camstudy.participants.online.presence import Presence
 from camstudy.protocols.protocol import Protocol
 from camstudy.study.remote.messages import Prompt
 

@@ -3,9 +3,9 @@
 import shutil
 from typing import Any
 
-from camstudy.participants import tally, visits
-from camstudy.participants.sessions import Session
-from camstudy.participants.slots import doubled
+from camstudy.participants.counting import tally, visits
+from camstudy.participants.counting.slots import doubled
+from camstudy.participants.storage.sessions import Session
 from camstudy.study.web.reception import Reception
 
 LIMIT_LISTED = 200

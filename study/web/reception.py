@@ -13,12 +13,12 @@ from pydantic import Field
 
 from camstudy.core.files import sync_folder
 from camstudy.core.progress import Progress, Warn
-from camstudy.participants import exclusion
-from camstudy.participants.intake import Intake
-from camstudy.participants.presence import Presence
-from camstudy.participants.recruits import clean_id, is_pilot, new_code
-from camstudy.participants.sessions import Session
-from camstudy.participants.visits import outcome_of
+from camstudy.participants.counting import exclusion
+from camstudy.participants.counting.visits import outcome_of
+from camstudy.participants.online.intake import Intake
+from camstudy.participants.online.presence import Presence
+from camstudy.participants.storage.recruits import clean_id, is_pilot, new_code
+from camstudy.participants.storage.sessions import Session
 from camstudy.protocols.protocol import Protocol
 from camstudy.study.remote.messages import Message, PingMessage, Prompt, Refused, Strict
 from camstudy.study.study import Study

@@ -24,8 +24,8 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 from camstudy.core.errors import UserError
 from camstudy.core.files import read_text, write_atomic
 from camstudy.core.progress import Progress, Warn
-from camstudy.participants.folder import SECRET
-from camstudy.participants.intake import Intake
+from camstudy.participants.online.intake import Intake
+from camstudy.participants.storage.folder import SECRET
 from camstudy.study.abilities import CLIPS
 from camstudy.study.needs import check_stage
 from camstudy.study.remote.messages import Refused

@@ -2,7 +2,7 @@ import pytest
 
 from camstudy.analysis.dataset import Dataset, read_dataset
 from camstudy.analysis.tabulation import questionnaire_rows, trial_rows
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from camstudy.protocols.schedule import trials
 from support.reports import DESIGN, protocol_in, sit, trial_event
 

@@ -74,7 +74,9 @@ def test_a_number_beyond_the_floats_is_text_in_a_json_table(cli, tmp_path):
         ("paths/fov.csv", "camstudy.core.tables.table._by_column"),
     ],
 )
-def test_running_out_of_memory_is_said_and_not_blamed_on_the_file(cli, monkeypatch, tmp_path, name, reader):
+def test_running_out_of_memory_is_said_and_not_blamed_on_the_file(
+    cli, monkeypatch, tmp_path, name, reader
+):
     def exhausted(*_):
         raise MemoryError
 

@@ -25,7 +25,7 @@ def test_no_confirmed_answer_is_lost_or_doubled_by_kills_or_a_full_disk():
 
 def test_the_soak_fails_a_recorder_that_keeps_no_space_in_reserve():
     setup = (
-        "from camstudy.participants.reserve import Reserve\n"
+        "from camstudy.participants.recording.reserve import Reserve\n"
         "Reserve.attempt = lambda self, write, *uses: write()\n"
         "soak.on_small_disk = lambda disk: None"
     )
@@ -49,7 +49,7 @@ def test_the_server_loses_and_doubles_no_acknowledged_answer():
 
 def test_the_soak_fails_a_server_that_acknowledges_what_it_has_not_written():
     setup = (
-        "from camstudy.participants import recorder\n"
+        "from camstudy.participants.recording import recorder\n"
         "recorder.append_line = lambda path, line, write=recorder.append_line, **how: (\n"
         """    b'"item":"n"' in line or write(path, line))"""
     )

@@ -9,7 +9,7 @@ import subprocess
 import sys
 from collections import Counter
 
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from support import ROOT
 from support.lab import contents, holding
 from support.sitters import take_part

@@ -7,9 +7,10 @@ import zipfile
 
 import pytest
 
-from camstudy.participants import journal, sessions
-from camstudy.participants.backup import backup
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.journals import journal
+from camstudy.participants.storage import sessions
+from camstudy.participants.storage.folder import DataFolder
+from camstudy.participants.upkeep.backup import backup
 from support.lab import sit, states, study
 from support.online_records import Record
 

@@ -10,8 +10,8 @@ import pytest
 
 from camstudy.core import files
 from camstudy.core.errors import UserError
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.freezing import freeze
+from camstudy.participants.recording.freezing import freeze
+from camstudy.participants.storage.folder import DataFolder
 from support import ROOT
 from support.damage import CONFLICTED, conflict, cut, record, spoil, spoil_line, to_crlf
 from support.lab import contents, holding, sit, snapshot_of, states, study

@@ -4,11 +4,11 @@ from pathlib import Path
 
 import pytest
 
-from camstudy.participants import events
-from camstudy.participants.events import TYPES, EventType, undeclared
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.journal import read_journal
-from camstudy.participants.recorder import open_session
+from camstudy.participants.journals import events
+from camstudy.participants.journals.events import TYPES, EventType, undeclared
+from camstudy.participants.journals.journal import read_journal
+from camstudy.participants.recording.recorder import open_session
+from camstudy.participants.storage.folder import DataFolder
 from support.lab import holding, sit, study
 
 TESTS = Path(__file__).parents[1]

@@ -1,6 +1,6 @@
 import pytest
 
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from support.lab import contents, sit, states, study
 
 RULES = """\

@@ -7,7 +7,7 @@ import shutil
 
 import pytest
 
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from camstudy.protocols.schedule import groups_of, trials
 from support import ROOT
 from support.lab import contents, states

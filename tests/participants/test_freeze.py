@@ -3,7 +3,7 @@ import hashlib
 import pytest
 
 from camstudy.core.errors import UserError
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from support.lab import sit, snapshot_of, study
 
 MORE = """\

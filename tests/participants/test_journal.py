@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from camstudy.core.errors import UserError
-from camstudy.participants.journal import append_line, encode, read_journal, set_aside
+from camstudy.participants.journals.journal import append_line, encode, read_journal, set_aside
 
 EVENTS = [
     {"event": "answer", "time": f"t{n}", "questionnaire": "q", "item": "i", "value": value}

@@ -4,9 +4,10 @@ from itertools import count, permutations
 
 import pytest
 
-from camstudy.participants import folder, merging
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.merging import merge
+from camstudy.participants.storage import folder
+from camstudy.participants.storage.folder import DataFolder
+from camstudy.participants.upkeep import merging
+from camstudy.participants.upkeep.merging import merge
 from support.lab import DISPLAY, contents, holding, sit, states, study
 
 STATIONS = "stations: [north, south]\n"

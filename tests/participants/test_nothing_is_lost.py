@@ -8,13 +8,13 @@ from contextlib import suppress
 import pytest
 
 from camstudy.core.errors import UserError
-from camstudy.participants.exclusion import exclude
-from camstudy.participants.folder import DataFolder, unsound
-from camstudy.participants.irregularities import irregularities
-from camstudy.participants.merging import merge
-from camstudy.participants.reserve import SIZES_MB
-from camstudy.participants.strays import uid_in
-from camstudy.participants.withdrawal import withdraw
+from camstudy.participants.counting.exclusion import exclude
+from camstudy.participants.counting.irregularities import irregularities
+from camstudy.participants.journals.strays import uid_in
+from camstudy.participants.recording.reserve import SIZES_MB
+from camstudy.participants.storage.folder import DataFolder, unsound
+from camstudy.participants.upkeep.merging import merge
+from camstudy.participants.upkeep.withdrawal import withdraw
 from camstudy.study.publishing.export import export
 from support import damage
 from support.lab import contents, holding, study

@@ -4,8 +4,8 @@ import os
 
 import pytest
 
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.visits import outcome_of
+from camstudy.participants.counting.visits import outcome_of
+from camstudy.participants.storage.folder import DataFolder
 from support.lab import states, study
 from support.online_records import Record
 

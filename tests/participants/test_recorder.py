@@ -6,8 +6,8 @@ import shutil
 import pytest
 
 from camstudy.core.errors import UserError
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.recorder import open_session
+from camstudy.participants.recording.recorder import open_session
+from camstudy.participants.storage.folder import DataFolder
 from camstudy.protocols.schedule import trials
 from support.lab import answer, contents, sit, snapshot_of, states, study
 

@@ -5,8 +5,8 @@ from collections import Counter
 import pytest
 
 from camstudy.core.errors import UserError
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.slots import owners
+from camstudy.participants.counting.slots import owners
+from camstudy.participants.storage.folder import DataFolder
 from camstudy.protocols.loader import load_protocol
 from camstudy.protocols.schedule import orders
 from support.lab import sit, states, study
@@ -14,7 +14,7 @@ from support.lab import sit, states, study
 TAKER = """
 import sys
 from pathlib import Path
-from camstudy.participants.recorder import open_session
+from camstudy.participants.recording.recorder import open_session
 from camstudy.protocols.loader import load_protocol
 from camstudy.protocols.snapshot import take_snapshot
 snapshot = take_snapshot(load_protocol(sys.argv[1]), {})

@@ -47,7 +47,7 @@ def test_status_loads_no_heavy_library(tmp_path):
     sit(tmp_path / "data", study(tmp_path), "p1")
     command = [sys.executable, "-X", "importtime", "-m", "camstudy", "status", tmp_path / "data"]
     loaded = subprocess.run(command, capture_output=True, encoding="utf-8", check=True).stderr
-    assert "camstudy.participants.folder" in loaded
+    assert "camstudy.participants.storage.folder" in loaded
     assert not re.search(r"\| +(numpy|pandas|pyarrow|scipy|psychopy)$", loaded, re.MULTILINE)
 
 

@@ -4,7 +4,7 @@ import pytest
 from PIL import Image
 
 from camstudy.core.errors import UserError
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from camstudy.protocols.snapshot import take_snapshot
 from support.lab import holding, sit, study
 

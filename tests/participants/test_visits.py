@@ -3,8 +3,8 @@
 import pytest
 
 import camstudy
-from camstudy.participants.recorder import open_session
-from camstudy.participants.recruits import Recruits
+from camstudy.participants.recording.recorder import open_session
+from camstudy.participants.storage.recruits import Recruits
 from support import lab
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")

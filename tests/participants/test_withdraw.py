@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from camstudy.core.errors import UserError
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.outputs import note_output
+from camstudy.participants.storage.folder import DataFolder
+from camstudy.participants.upkeep.outputs import note_output
 from support.lab import contents, holding, sit, states, study
 
 
@@ -47,7 +47,7 @@ def test_an_interrupted_withdrawal_already_counts_and_is_finished_by_repeating_i
     data, cli, monkeypatch
 ):
     with monkeypatch.context() as patched:
-        patched.setattr("camstudy.participants.withdrawal.remove", lambda path: None)
+        patched.setattr("camstudy.participants.upkeep.withdrawal.remove", lambda path: None)
         cli("withdraw", data, "p1", "--yes")
     assert DataFolder.open(data).session("p1").events() == []
     assert "withdraw" in cli("status", data).err

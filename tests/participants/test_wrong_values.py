@@ -5,10 +5,10 @@ import shutil
 
 import pytest
 
-from camstudy.participants.event_values import FIELDS
-from camstudy.participants.events import TYPES
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.journal import encode, read_journal
+from camstudy.participants.journals.event_values import FIELDS
+from camstudy.participants.journals.events import TYPES
+from camstudy.participants.journals.journal import encode, read_journal
+from camstudy.participants.storage.folder import DataFolder
 from support import ROOT
 
 FORMAT_1 = ROOT / "tests" / "data" / "format-1"

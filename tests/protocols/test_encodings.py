@@ -4,7 +4,7 @@ import pytest
 
 import camstudy
 from camstudy.core.errors import UserError
-from camstudy.participants.recorder import open_session
+from camstudy.participants.recording.recorder import open_session
 from camstudy.protocols.loader import load_protocol
 from camstudy.study.checks.opening import open_study
 from support import ROOT

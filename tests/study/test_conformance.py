@@ -5,7 +5,7 @@ from contextlib import closing
 import pandas as pd
 import pytest
 
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from camstudy.protocols.schedule import trials
 from camstudy.stimuli.input_mapping import InputEvent, RawInput
 from camstudy.study.checks.opening import open_study

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import pytest
 
 from camstudy.core.errors import UserError, each
-from camstudy.participants.recorder import open_session
+from camstudy.participants.recording.recorder import open_session
 from camstudy.protocols.items import Likert
 from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.view import ViewParams

@@ -9,7 +9,7 @@ from camstudy.analysis.contract import ANALYSES
 from camstudy.analysis.plan import prepare_all
 from camstudy.core.errors import UserError, each
 from camstudy.core.kinds import is_plugin
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from camstudy.stimuli.camera import CAMERAS
 from camstudy.study.checks.opening import open_study
 from camstudy.study.simulation.frameless import simulate_events

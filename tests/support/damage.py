@@ -2,7 +2,7 @@
 
 import shutil
 
-from camstudy.participants.recorder import open_session
+from camstudy.participants.recording.recorder import open_session
 from camstudy.protocols.schedule import trials
 
 CONFLICTED = "journal (conflicted copy).jsonl"

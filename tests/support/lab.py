@@ -1,7 +1,7 @@
 """Small studies and their records, written through the recorder with nothing shown."""
 
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.recorder import open_session
+from camstudy.participants.recording.recorder import open_session
+from camstudy.participants.storage.folder import DataFolder
 from camstudy.protocols.loader import load_protocol
 from camstudy.protocols.schedule import groups_of, orders, trials
 from camstudy.protocols.snapshot import take_snapshot

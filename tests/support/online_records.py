@@ -3,10 +3,10 @@
 import secrets
 from datetime import UTC, datetime, timedelta
 
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.journal import encode
-from camstudy.participants.recruits import Recruits
-from camstudy.participants.versions import store_version
+from camstudy.participants.journals.journal import encode
+from camstudy.participants.storage.folder import DataFolder
+from camstudy.participants.storage.recruits import Recruits
+from camstudy.participants.storage.versions import store_version
 from camstudy.protocols.schedule import groups_of
 
 

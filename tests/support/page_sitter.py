@@ -141,8 +141,8 @@ class PageSitter:
     def check_records(self):
         """Each confirmed answer is in the tables, once. Gives the session's events."""
         from camstudy.analysis.dataset import read_dataset
-        from camstudy.participants.folder import DataFolder
-        from camstudy.participants.recruits import Recruits
+        from camstudy.participants.storage.folder import DataFolder
+        from camstudy.participants.storage.recruits import Recruits
 
         folder = DataFolder.open(self.server.data)
         (recruits := Recruits(folder.path)).refresh()

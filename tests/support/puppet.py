@@ -8,8 +8,8 @@ from contextlib import ExitStack, suppress
 from multiprocessing.connection import Connection
 
 from camstudy.cli import main
-from camstudy.study.desktop.pacing import ORIGIN_S
-from camstudy.study.desktop.window import WindowHardware
+from camstudy.study.desktop.devices.pacing import ORIGIN_S
+from camstudy.study.desktop.window.hardware import WindowHardware
 
 stack = ExitStack()
 screens = []
@@ -53,7 +53,7 @@ def seen():
 
 
 def plug_in(name, **description):
-    from camstudy.study.desktop.devices import started
+    from camstudy.study.desktop.devices.sdl import started
     from support.virtual_joystick import VirtualJoystick
 
     stack.enter_context(started())

@@ -2,7 +2,7 @@
 
 import csv
 
-from camstudy.participants.recorder import open_session
+from camstudy.participants.recording.recorder import open_session
 from camstudy.protocols.loader import load_protocol
 from camstudy.protocols.schedule import groups_of, orders, trials
 from camstudy.protocols.snapshot import take_snapshot

@@ -3,7 +3,7 @@
 import textwrap
 
 from camstudy.participants.observers import Observer
-from camstudy.participants.recorder import open_session
+from camstudy.participants.recording.recorder import open_session
 from camstudy.study.checks.opening import open_study
 from camstudy.study.desktop.stage import Asked, run_on_hardware
 from camstudy.study.simulation.hardware import SimulatedHardware

@@ -6,7 +6,7 @@ from pathlib import Path
 from zlib import crc32
 
 from camstudy.participants.observers import Observer
-from camstudy.participants.recorder import open_session
+from camstudy.participants.recording.recorder import open_session
 from camstudy.protocols.items import Text
 from camstudy.study.checks.opening import open_study
 from camstudy.study.desktop.stage import run_on_hardware

@@ -25,9 +25,9 @@ import pandas  # noqa: F401  Loaded once, so that the kills fall in sessions and
 
 from camstudy.analysis.dataset import read_dataset
 from camstudy.core.errors import UserError
-from camstudy.participants.folder import DataFolder
 from camstudy.participants.observers import Observer, Reply
-from camstudy.participants.recorder import open_session
+from camstudy.participants.recording.recorder import open_session
+from camstudy.participants.storage.folder import DataFolder
 from camstudy.protocols.items import Choice, Text
 from camstudy.study.checks.opening import open_study
 from camstudy.study.desktop.stage import run_on_hardware

@@ -13,13 +13,13 @@ import numpy as np
 
 import camstudy
 from camstudy.core.errors import UserError
-from camstudy.participants.recorder import open_session
+from camstudy.participants.recording.recorder import open_session
 from camstudy.stimuli.input_mapping import RawInput
 from camstudy.stimuli.io.audio import RATE_HZ
 from camstudy.stimuli.sound.mixer import Mixer
 from camstudy.study.abilities import WINDOW
 from camstudy.study.checks.opening import open_study
-from camstudy.study.desktop.accompaniment import RumblePlayer, SoundPlayer
+from camstudy.study.desktop.devices.sound_player import RumblePlayer, SoundPlayer
 from camstudy.study.needs import check_stage
 from camstudy.study.remote.messages import AnswerMessage, NextMessage
 from camstudy.study.session.loop import run_session

@@ -1,6 +1,6 @@
 """Joysticks that SDL treats as real, with no help from the kernel."""
 
-from camstudy.study.desktop.devices import FULL, sdl2
+from camstudy.study.desktop.devices.sdl import FULL, sdl2
 
 
 class VirtualJoystick:

@@ -196,7 +196,7 @@ class WebSoak:
 
     def faults(self):
         from camstudy.analysis.dataset import read_dataset
-        from camstudy.participants.folder import DataFolder
+        from camstudy.participants.storage.folder import DataFolder
 
         folder = DataFolder.open(self.server.data)
         sessions = {session.participant: session for session in folder.sessions()}

@@ -16,8 +16,8 @@ from camstudy.core.errors import raise_all
 from camstudy.core.params import Files, validate
 from camstudy.core.progress import Progress, quietly
 from camstudy.core.tables.writer import plain
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.sessions import KINDS, Kind
+from camstudy.participants.storage.folder import DataFolder
+from camstudy.participants.storage.sessions import KINDS, Kind
 from camstudy.study.plugins import plugins_loaded
 
 _ORDERED = ("by", "within", "between", "item", "first", "second")

@@ -10,8 +10,8 @@ from camstudy.analysis.report.job import ReportJob
 from camstudy.analysis.report.sample import roster
 from camstudy.api._common import RANDOM, check_choice, check_counts, data_frame, python_warning
 from camstudy.core.errors import UserError, suggest
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.sessions import KINDS, Kind
+from camstudy.participants.storage.folder import DataFolder
+from camstudy.participants.storage.sessions import KINDS, Kind
 
 
 class Records:

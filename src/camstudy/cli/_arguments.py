@@ -22,7 +22,7 @@ BegunOption = Annotated[
 
 def open_as_run(protocol: str, data: Path | None) -> "Study":
     """Open a study as a data folder runs it, or as a new one would."""
-    from camstudy.participants.folder import DataFolder
+    from camstudy.participants.storage.folder import DataFolder
     from camstudy.study.checks.opening import open_study
     from camstudy.study.checks.resuming import study_as_run
 

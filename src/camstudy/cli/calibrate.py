@@ -9,8 +9,8 @@ def calibrate(
     """Teach this station a joystick's axes and buttons."""
     from camstudy.core.input_settings import Input
     from camstudy.protocols.settings import Display
-    from camstudy.study.desktop import mapping
-    from camstudy.study.desktop.window import open_hardware
+    from camstudy.study.desktop.devices import joystick_mapping
+    from camstudy.study.desktop.window.hardware import open_hardware
 
     with open_hardware(
         Display(),
@@ -22,4 +22,6 @@ def calibrate(
         recalibrate=True,
     ) as hardware:
         device = hardware.describe()["joystick"]
-    print(f"Calibrated {device['name']}, and kept that in {mapping.path(device['identity'])}")
+    print(
+        f"Calibrated {device['name']}, and kept that in {joystick_mapping.path(device['identity'])}"
+    )

@@ -36,7 +36,7 @@ def demo(
 
     from camstudy import open_study
     from camstudy.study.checks import opening
-    from camstudy.study.desktop.screen import has_display
+    from camstudy.study.desktop.window.screen import has_display
     from camstudy.study.playback.stills import draw_stills
 
     in_person = has_display() and not simulated

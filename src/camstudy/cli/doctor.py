@@ -30,7 +30,7 @@ def doctor(
 ) -> None:
     """Check this station before a participant arrives."""
     from camstudy.study.checks.opening import open_study
-    from camstudy.study.desktop.doctor import examine
+    from camstudy.study.desktop.doctor.examination import examine
     from camstudy.study.desktop.run import WindowOptions
 
     options = WindowOptions(windowed, screen - 1, joystick, quality)

@@ -9,7 +9,7 @@ from camstudy.cli._console import note, warn
 from camstudy.core.errors import UserError
 
 if TYPE_CHECKING:
-    from camstudy.participants.folder import DataFolder
+    from camstudy.participants.storage.folder import DataFolder
 
 
 def exclude(
@@ -25,9 +25,9 @@ def exclude(
     ] = False,
 ) -> None:
     """Leave a participant out of the results and free their slot. The data are kept."""
-    from camstudy.participants import exclusion
-    from camstudy.participants.folder import DataFolder
-    from camstudy.participants.slots import doubled
+    from camstudy.participants.counting import exclusion
+    from camstudy.participants.counting.slots import doubled
+    from camstudy.participants.storage.folder import DataFolder
 
     data = DataFolder.open(folder)
     if rules and not (participant or reason or undo):
@@ -51,7 +51,7 @@ def exclude(
 
 def _code(data: "DataFolder", name: str) -> str:
     """The name of a session, given that or its recruiter's ID."""
-    from camstudy.participants.recruits import Recruits
+    from camstudy.participants.storage.recruits import Recruits
 
     known = {path.name for _, path in data.places()}
     recruits = Recruits(data.path)
@@ -67,8 +67,8 @@ def _code(data: "DataFolder", name: str) -> str:
 
 
 def _exclude(data: "DataFolder", code: str, reason: str) -> None:
-    from camstudy.participants import exclusion
-    from camstudy.participants.slots import freed, remembered_station
+    from camstudy.participants.counting import exclusion
+    from camstudy.participants.counting.slots import freed, remembered_station
 
     session = exclusion.exclude(data, code, reason)
     print(f"{code} is excluded; the data are kept, and --undo counts them again.{freed(session)}")

@@ -26,8 +26,8 @@ def export(
     ] = False,
 ) -> None:
     """Write a Psych-DS data set with a codebook and an Excel workbook, under new IDs."""
-    from camstudy.participants.folder import DataFolder
-    from camstudy.participants.outputs import EXPORT_IDS
+    from camstudy.participants.storage.folder import DataFolder
+    from camstudy.participants.upkeep.outputs import EXPORT_IDS
     from camstudy.study.publishing import export as exporting
 
     if pilot and simulated:

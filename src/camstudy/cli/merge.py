@@ -35,7 +35,7 @@ def merge(
     ] = None,
 ) -> None:
     """Bring the data folders of stations or backups together. It is safe to repeat."""
-    from camstudy.participants import merging
+    from camstudy.participants.upkeep import merging
 
     pairs = [text.partition("=") for text in rename or ()]
     if not all(old and new for old, _, new in pairs):

@@ -19,7 +19,7 @@ def plan(
 ) -> None:
     """Print the schedule: every trial of every slot. A staircase's column is empty."""
     from camstudy.core.tables import csv_text
-    from camstudy.participants.registration import as_frozen
+    from camstudy.participants.storage.registration import as_frozen
     from camstudy.protocols.factors import text_of
     from camstudy.protocols.loader import load_protocol
     from camstudy.protocols.schedule import orders

@@ -27,7 +27,7 @@ def replay(
     ] = False,
 ) -> None:
     """Show a session's trials again, write them as video, or verify their frame logs."""
-    from camstudy.participants.folder import DataFolder
+    from camstudy.participants.storage.folder import DataFolder
     from camstudy.study.checks.opening import open_study
     from camstudy.study.playback.replay import select
     from camstudy.study.playback.session_replay import SessionReplay, trusted_version

@@ -30,9 +30,9 @@ def serve(
     ] = False,
 ) -> None:
     """Run the study for participants in their browsers, until Ctrl-C."""
-    from camstudy.participants.folder import SECRET
-    from camstudy.participants.intake import only_server
-    from camstudy.participants.recruits import PLACEHOLDER
+    from camstudy.participants.online.intake import only_server
+    from camstudy.participants.storage.folder import SECRET
+    from camstudy.participants.storage.recruits import PLACEHOLDER
     from camstudy.study.checks.opening import open_study
     from camstudy.study.checks.resuming import study_as_run
     from camstudy.study.web.connections import listen, loopback_name

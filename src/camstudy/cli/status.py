@@ -17,10 +17,10 @@ def status(
     ] = None,
 ) -> None:
     """Show who took part, the orders still needed and the data's quality, but no results."""
-    from camstudy.participants.folder import DataFolder, unsound
-    from camstudy.participants.irregularities import irregularities
-    from camstudy.participants.payment import write_pay_list
-    from camstudy.participants.recruits import Recruits
+    from camstudy.participants.counting.irregularities import irregularities
+    from camstudy.participants.online.payment import write_pay_list
+    from camstudy.participants.storage.folder import DataFolder, unsound
+    from camstudy.participants.storage.recruits import Recruits
     from camstudy.study.publishing.roster import roster
 
     data = DataFolder.open(folder)

@@ -9,7 +9,7 @@ from camstudy.cli._console import note, warn
 from camstudy.core.errors import UserError
 
 if TYPE_CHECKING:
-    from camstudy.participants.folder import DataFolder
+    from camstudy.participants.storage.folder import DataFolder
 
 
 def withdraw(
@@ -20,8 +20,8 @@ def withdraw(
     yes: Annotated[bool, typer.Option("--yes", help="Do not ask first.")] = False,
 ) -> None:
     """Erase a participant's answers, frames and text for good, and free their slot."""
-    from camstudy.participants.folder import DataFolder
-    from camstudy.participants.recruits import Recruits, erase_link
+    from camstudy.participants.storage.folder import DataFolder
+    from camstudy.participants.storage.recruits import Recruits, erase_link
 
     data = DataFolder.open(folder)
     data.check_original()
@@ -46,7 +46,8 @@ def withdraw(
 
 
 def _erase(data: "DataFolder", participant: str, yes: bool) -> None:
-    from camstudy.participants import slots, withdrawal
+    from camstudy.participants.counting import slots
+    from camstudy.participants.upkeep import withdrawal
 
     folder, session = data.path, data.session(participant)
     if session.progress != "withdrawn" and not yes:

@@ -21,7 +21,7 @@ from camstudy.core.errors import UserError
 from camstudy.core.files import write_atomic
 from camstudy.core.kinds import Spec
 from camstudy.core.stream import Stream
-from camstudy.participants.frames import EncodedFrames
+from camstudy.participants.journals.frames import EncodedFrames
 from camstudy.protocols.factors import Levels
 from camstudy.protocols.media import MediaSettings
 from camstudy.protocols.schedule import Trial

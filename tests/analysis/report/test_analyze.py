@@ -12,11 +12,11 @@ from camstudy.analysis.report.job import ReportJob
 from camstudy.analysis.report.latex import escape, latex_table
 from camstudy.analysis.tables import Table
 from camstudy.core.tables import read_table
-from camstudy.participants.exclusion import exclude
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.freezing import freeze
-from camstudy.participants.outputs import outputs_with
-from camstudy.participants.withdrawal import withdraw
+from camstudy.participants.counting.exclusion import exclude
+from camstudy.participants.recording.freezing import freeze
+from camstudy.participants.storage.folder import DataFolder
+from camstudy.participants.upkeep.outputs import outputs_with
+from camstudy.participants.upkeep.withdrawal import withdraw
 from camstudy.protocols.snapshot import take_snapshot
 from support import run_process
 from support.reports import DESIGN, HOSTILE, PLAN, protocol_in, read_csv, sit

@@ -5,7 +5,7 @@ import pytest
 import camstudy
 from camstudy.analysis.dataset import read_dataset
 from camstudy.analysis.report.apparatus import apparatus
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 
 ZOOM = "t_s,x_m,y_m,z_m,yaw_deg,fov_deg\n0,0,0,1.6,0,70\n0.1,0.1,0,1.6,0,30\n"
 PROTOCOL = """\

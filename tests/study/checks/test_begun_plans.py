@@ -8,7 +8,7 @@ import pandas as pd
 import pytest
 
 from camstudy.analysis.plan import prepare_all
-from camstudy.participants import registration
+from camstudy.participants.storage import registration
 from camstudy.protocols import shipped
 from camstudy.protocols.loader import load_protocol
 from camstudy.study.web.media import preparing

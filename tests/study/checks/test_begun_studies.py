@@ -8,7 +8,7 @@ import pytest
 
 from camstudy import open_data, open_study
 from camstudy.core.params import Files
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from camstudy.protocols import shipped
 from camstudy.protocols.defaults import FROZEN_BY
 from camstudy.protocols.strings import Strings

@@ -6,7 +6,7 @@ from contextlib import nullcontext
 import pytest
 
 from camstudy import open_data
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from camstudy.stimuli.cameras.recorded import Recorded
 from camstudy.study.desktop.run import WindowOptions
 from support import ROOT

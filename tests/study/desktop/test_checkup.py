@@ -2,9 +2,10 @@ import pytest
 
 from camstudy.core.input_settings import Input
 from camstudy.stimuli.input_mapping import InputEvent
-from camstudy.study.desktop import checkup, mapping
-from camstudy.study.desktop.devices import open_hub
-from camstudy.study.desktop.pacing import Refresh
+from camstudy.study.desktop.devices import joystick_mapping
+from camstudy.study.desktop.devices.pacing import Refresh
+from camstudy.study.desktop.devices.sdl import open_hub
+from camstudy.study.desktop.doctor import findings as checkup
 from support.virtual_joystick import VirtualJoystick
 
 
@@ -43,7 +44,7 @@ def test_a_stick_that_drifts_past_its_dead_zone_is_a_problem():
     with open_hub() as hub:
         pad = VirtualJoystick(pad=True).plug()
         ((device, _),) = [change for change in hub.changes() if change[1] == "plugged"]
-        mapping.save(device.identity, device.calibration())
+        joystick_mapping.save(device.identity, device.calibration())
         assert checkup.joystick(Input(device="joystick"), None).verdict == "ok"
         pad.axis(1, 0.28)
         assert "20% when at rest" in checkup.joystick(Input(device="joystick"), None).text
@@ -68,7 +69,7 @@ def test_a_graphics_card_that_follows_its_screen_is_fine():
 
 
 def test_without_a_display_the_rest_is_still_checked(cli, monkeypatch):
-    monkeypatch.setattr("camstudy.study.desktop.screen.has_display", lambda: False)
+    monkeypatch.setattr("camstudy.study.desktop.window.screen.has_display", lambda: False)
     done = cli("doctor")
     assert done.code == 1
     assert ["problem", "window"] in [line.split()[:2] for line in done.out.splitlines()]

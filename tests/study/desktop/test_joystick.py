@@ -6,10 +6,11 @@ import pytest
 
 from camstudy.core.errors import UserError
 from camstudy.core.input_settings import Input
-from camstudy.study.desktop import devices, mapping
-from camstudy.study.desktop.calibration import STILL_S, guide
-from camstudy.study.desktop.devices import started
-from camstudy.study.desktop.window import find_joystick
+from camstudy.study.desktop.devices import joystick_mapping
+from camstudy.study.desktop.devices import sdl as devices
+from camstudy.study.desktop.devices.sdl import started
+from camstudy.study.desktop.window.calibration import STILL_S, guide
+from camstudy.study.desktop.window.hardware import find_joystick
 from support.virtual_joystick import VirtualJoystick
 
 A, X, Y, RIGHT_SHOULDER, PAD_UP, RIGHT_TRIGGER = 0, 2, 3, 10, 11, 5
@@ -119,7 +120,7 @@ def test_choosing_among_joysticks(stack):
         follow(stack, "wheel")
     second = follow(stack, "2")
     assert second.device.name == follow(stack, second.device.identity).device.name == "Pad 1"
-    mapping.save(second.device.identity, second.calibration)
+    joystick_mapping.save(second.device.identity, second.calibration)
     assert follow(stack).device.name == "Pad 1"
 
 
@@ -127,19 +128,19 @@ def test_choosing_among_joysticks(stack):
 def test_a_damaged_calibration_is_named(stack, damage):
     VirtualJoystick(pad=True).plug()
     joystick = follow(stack)
-    mapping.save(joystick.device.identity, joystick.calibration)
-    mapping.path(joystick.device.identity).write_bytes(damage)
+    joystick_mapping.save(joystick.device.identity, joystick.calibration)
+    joystick_mapping.path(joystick.device.identity).write_bytes(damage)
     with pytest.raises(UserError, match="camstudy calibrate"):
         follow(stack)
 
 
 def test_standard_mappings_with_inverted_and_half_axes():
     text = "0,Pad,leftx:a0,lefty:a3~,righttrigger:-a2,x:b1,b:b2,dpleft:h0.8,platform:Linux,"
-    known = mapping.from_standard(text, {})
+    known = joystick_mapping.from_standard(text, {})
     readings = {("axis", 3): 1, ("axis", 2): -0.9, ("hat", 0): 9}
     assert known.forward.value(readings) == 1
     assert [s.key for s in known.switches if s.is_down(readings, False)] == ["enter", "left"]
-    assert mapping.from_standard("0,Wheel,leftx:a0,a:b0,x:b1,b:b2", {}) is None
+    assert joystick_mapping.from_standard("0,Wheel,leftx:a0,a:b0,x:b1,b:b2", {}) is None
 
 
 def calibrated(rest, strokes):
@@ -184,9 +185,9 @@ def test_calibration_learns_an_odd_stick_despite_slips():
         ("2", "button", 0),
         ("up", "hat", 0),
     ]
-    mapping.save("../odd", known)
-    assert mapping.load("../odd") == known
-    assert mapping.path("../odd").parent == mapping.folder()
+    joystick_mapping.save("../odd", known)
+    assert joystick_mapping.load("../odd") == known
+    assert joystick_mapping.path("../odd").parent == joystick_mapping.folder()
 
 
 def test_a_device_without_a_stick_cannot_be_calibrated():

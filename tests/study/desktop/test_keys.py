@@ -1,6 +1,6 @@
 import pytest
 
-from camstudy.study.desktop.keys import MAC_POSITIONS, MOVES_AT, WINDOWS_SYMBOLS, key_name
+from camstudy.study.desktop.devices.keys import MAC_POSITIONS, MOVES_AT, WINDOWS_SYMBOLS, key_name
 
 
 @pytest.mark.parametrize(

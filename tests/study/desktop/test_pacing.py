@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import pytest
 
-from camstudy.study.desktop.pacing import ORIGIN_S, FlipPredictor, Refresh, measure_refresh
-from camstudy.study.desktop.window_events import arrival, server_stamp
+from camstudy.study.desktop.devices.pacing import ORIGIN_S, FlipPredictor, Refresh, measure_refresh
+from camstudy.study.desktop.window.events import arrival, server_stamp
 
 
 class Monitor:

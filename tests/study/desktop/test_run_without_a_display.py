@@ -2,14 +2,14 @@
 
 import pytest
 
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from support.sessions import write_protocol
 from support.sitters import take_part
 
 
 @pytest.fixture
 def run(cli, tmp_path, monkeypatch):
-    monkeypatch.setattr("camstudy.study.desktop.screen.has_display", lambda: False)
+    monkeypatch.setattr("camstudy.study.desktop.window.screen.has_display", lambda: False)
     protocol = write_protocol(tmp_path)
 
     def refused(*options):

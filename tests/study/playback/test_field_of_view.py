@@ -113,7 +113,7 @@ from camstudy.stimuli.controls import IDLE
 from camstudy.stimuli.presentation import Presentation
 from camstudy.stimuli.recipe import Recipe
 from camstudy.study.desktop.ui.page import Overlay
-from camstudy.study.desktop.window import open_hardware
+from camstudy.study.desktop.window.hardware import open_hardware
 hardware = stack.enter_context(open_hardware(Display(quality="low"), Input(), [], windowed=False))
 shown = [Presentation(Recipe(Spec(Wall, Params()), Spec(Zoom, Params())), hardware.lens())]
 hardware.prepare(shown, [Overlay()], [])

@@ -2,7 +2,7 @@ import imageio_ffmpeg
 import pandas as pd
 import pytest
 
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from camstudy.study.checks.opening import open_study
 from support.sessions import PART, sitting, write_protocol
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from camstudy.protocols.loader import load_protocol
 from camstudy.study.publishing.exits import without_exits
 from support.lab import holding, study

@@ -9,7 +9,7 @@ from datetime import UTC, datetime
 import openpyxl
 import pytest
 
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from camstudy.study.publishing.psychds import file_labels
 from support.lab import contents, holding, sit, study
 from support.sitters import take_part

@@ -8,7 +8,7 @@ import numpy as np
 import pytest
 
 import camstudy
-from camstudy.participants.recorder import open_session
+from camstudy.participants.recording.recorder import open_session
 from camstudy.study.checks.opening import open_study
 from camstudy.study.desktop.stage import run_on_hardware
 from camstudy.study.session.markers import Markers

@@ -2,7 +2,7 @@
 
 import pytest
 
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from support.sessions import PART, sitting, write_protocol
 
 PAIR = """\

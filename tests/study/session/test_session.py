@@ -4,7 +4,7 @@ import gc
 
 import pytest
 
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from support.sessions import PART, Person, sitting, write_protocol
 
 RATE = (

@@ -8,7 +8,7 @@ import pytest
 
 import camstudy
 from camstudy.core.errors import UserError
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from camstudy.study.abilities import CLIPS
 from camstudy.study.checks.opening import open_study
 from camstudy.study.needs import check_stage

@@ -10,7 +10,7 @@ from statsmodels.duration.survfunc import survdiff
 import camstudy
 from camstudy.analysis.dataset import Dataset
 from camstudy.analysis.plan import prepare_all
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from camstudy.protocols.loader import load_protocol
 from camstudy.protocols.sickness import keeps_stoppers
 from camstudy.study.checks.opening import open_study

@@ -2,7 +2,7 @@ import statistics
 
 import pytest
 
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from camstudy.study.checks.opening import open_study
 from camstudy.study.simulation.frameless import simulate_events
 from support.sessions import PART, write_protocol

@@ -4,7 +4,7 @@ import pytest
 
 from camstudy.analysis.tabulation import questionnaire_rows, trial_rows
 from camstudy.core.errors import UserError
-from camstudy.participants.exclusion import broken_rules
+from camstudy.participants.counting.exclusion import broken_rules
 from camstudy.protocols.loader import load_protocol
 from camstudy.study.checks.opening import open_study
 from support.sessions import sitting, write_protocol

@@ -8,7 +8,7 @@ import pytest
 
 import camstudy
 from camstudy.core.errors import UserError
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from camstudy.stimuli.controls import Controls
 from camstudy.stimuli.presentation import Presentation
 from camstudy.study.abilities import CLIPS

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 
 import camstudy
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from support.sessions import Person, sitting, write_protocol
 
 FLOW = """\

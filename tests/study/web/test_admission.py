@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.recruits import Recruits
+from camstudy.participants.storage.folder import DataFolder
+from camstudy.participants.storage.recruits import Recruits
 from support.web import DEVICE, Server, Visitor, eventually, with_limits, write_small
 
 PHONE = {"width_px": 390, "height_px": 844, "touch": True}

@@ -13,8 +13,8 @@ from playwright.sync_api import expect
 
 import camstudy
 from camstudy.core.progress import quietly
-from camstudy.participants import intake
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.online import intake
+from camstudy.participants.storage.folder import DataFolder
 from camstudy.study.checks.opening import open_study
 from camstudy.study.web import overview
 from camstudy.study.web.server import build_site, open_reception

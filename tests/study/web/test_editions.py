@@ -2,8 +2,8 @@
 
 import shutil
 
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.recruits import Recruits
+from camstudy.participants.storage.folder import DataFolder
+from camstudy.participants.storage.recruits import Recruits
 from support.web import Server, Visitor, write_small
 
 PLUGIN = """

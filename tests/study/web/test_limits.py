@@ -5,7 +5,7 @@ from contextlib import ExitStack, suppress
 
 import pytest
 
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.storage.folder import DataFolder
 from support.web import Server, Visitor, eventually, with_limits, write_small
 
 KEYS = [{"t_s": 0.01 * number, "name": "a"} for number in range(500)]

@@ -11,12 +11,12 @@ from types import SimpleNamespace
 
 import pytest
 
-from camstudy.participants import exclusion
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.intake import Intake
-from camstudy.participants.payment import pay_list
-from camstudy.participants.sessions import read_session
-from camstudy.participants.withdrawal import withdraw
+from camstudy.participants.counting import exclusion
+from camstudy.participants.online.intake import Intake
+from camstudy.participants.online.payment import pay_list
+from camstudy.participants.storage.folder import DataFolder
+from camstudy.participants.storage.sessions import read_session
+from camstudy.participants.upkeep.withdrawal import withdraw
 from camstudy.study.web.overview import Overview
 from support.lab import snapshot_of
 from support.online_records import Record

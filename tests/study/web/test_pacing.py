@@ -2,7 +2,7 @@
 
 import asyncio
 
-from camstudy.participants import presence
+from camstudy.participants.online import presence
 from camstudy.study.remote.messages import Refused
 from camstudy.study.web import pacing
 

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from camstudy.participants.admission import mixed_versions
-from camstudy.participants.folder import DataFolder
+from camstudy.participants.recording.admission import mixed_versions
+from camstudy.participants.storage.folder import DataFolder
 from support.lab import snapshot_of
 from support.online_records import Record
 from support.web import Server, Visitor, eventually, with_limits, write_small

@@ -6,9 +6,9 @@ import time
 import pytest
 
 import camstudy
-from camstudy.participants.events import new_event
-from camstudy.participants.folder import DataFolder
-from camstudy.participants.journal import add_events, now
+from camstudy.participants.journals.events import new_event
+from camstudy.participants.journals.journal import add_events, now
+from camstudy.participants.storage.folder import DataFolder
 from support.sessions import sitting, write_protocol
 from support.web import DEVICE, Server, Visitor, write_pictures
 

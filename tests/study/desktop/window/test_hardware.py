@@ -15,7 +15,7 @@ OPEN = """
 from camstudy.protocols.settings import Display
 from camstudy.core.input_settings import Input
 from camstudy.study.desktop.ui.page import Overlay, Page
-from camstudy.study.desktop.window import open_hardware
+from camstudy.study.desktop.window.hardware import open_hardware
 display = Display(quality="low", photodiode=True, fov_deg=50)
 hardware = stack.enter_context(open_hardware(display, Input(device="either"), [], windowed=False))
 """
@@ -212,7 +212,7 @@ def test_drawing_typesets_nothing_and_the_patch_follows_the_overlay(remote, desk
 
 
 def test_textures_stay_bounded_however_much_is_typed(remote):
-    remote("from camstudy.study.desktop import painter; painter.KEPT_SHAPES = 40")
+    remote("from camstudy.study.desktop.window import painter; painter.KEPT_SHAPES = 40")
     remote("for n in range(60): hardware.show(Page(text='Say', entry='x' * n))")
     assert remote("len(hardware._canvas.painter._sprites)") <= 40
 

@@ -17,7 +17,8 @@ from camstudy.stimuli.camera import CAMERAS
 from camstudy.stimuli.io import video, video_stream
 from camstudy.stimuli.recipe import Recipe
 from camstudy.stimuli.scene import SCENES
-from camstudy.study.desktop import frame_loop, window
+from camstudy.study.desktop import frame_loop
+from camstudy.study.desktop.window import hardware as window
 from camstudy.study.desktop.stage import DesktopStage
 
 study = Definition(format=1, name="a", slots=1, flow=[{"consent": "a"}], display={"quality": "low"})

@@ -4,7 +4,7 @@ import sys
 
 CODE = """
 import sys
-from camstudy.study.desktop.screen import SELDOM_USED, open_screen
+from camstudy.study.desktop.window.screen import SELDOM_USED, open_screen
 
 with open_screen(windowed=True) as screen:
     assert not sys.modules.keys() & SELDOM_USED

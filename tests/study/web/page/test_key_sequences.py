@@ -10,8 +10,8 @@ from ruamel.yaml import YAML
 from camstudy.protocols.items import ChoiceOrTie, Item, Slider
 from camstudy.protocols.strings import Strings
 from camstudy.stimuli.input_mapping import InputEvent
+from camstudy.study.desktop.devices.keys import key_name
 from camstudy.study.desktop.dialogs import dialog_for
-from camstudy.study.desktop.keys import key_name
 from camstudy.study.remote.messages import value_of
 from support.question_page import ask, question_page
 

@@ -1,0 +1,1 @@
+"""Events, and the files that hold them and their frames."""

@@ -1,0 +1,1 @@
+"""Participants in browsers: their slots, their presence and their pay."""

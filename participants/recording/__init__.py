@@ -1,0 +1,1 @@
+"""Beginning and writing a session, and freezing what it may run."""

@@ -1,0 +1,1 @@
+"""The data folder: its sessions, protocol versions and private links."""

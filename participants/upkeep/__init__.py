@@ -1,0 +1,1 @@
+"""What is done to whole data folders: merging, backups and withdrawals."""

@@ -1,0 +1,1 @@
+"""Keys, mice, joysticks, sound, markers and the clock."""

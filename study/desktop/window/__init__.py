@@ -1,0 +1,1 @@
+"""The real window: opening it, drawing in it and reading its events."""
