@@ -133,7 +133,7 @@ def load_leniently(
         protocol = assemble(document, files)
     except UserError as error:
         try:
-            data, whole = _mended(document, files or Files(document.path.parent))
+            data, whole = _without_mistakes(document, files or Files(document.path.parent))
             protocol = assemble(replace(document, data=data), files)
         except UserError:
             raise error from None
@@ -141,7 +141,7 @@ def load_leniently(
     return protocol, inconsistencies(protocol), True
 
 
-def _mended(document: Document, files: Files) -> tuple[Any, bool]:
+def _without_mistakes(document: Document, files: Files) -> tuple[Any, bool]:
     """Correct misspelt keys and remove other wrong values. Also say whether every step was kept."""
     given = document.data
     if not isinstance(given, dict) or str(given.get("format", FORMAT)) != str(FORMAT):
@@ -159,11 +159,11 @@ def _mended(document: Document, files: Files) -> tuple[Any, bool]:
             break
         except UserError as found:
             for error in each(found):
-                whole &= _mend(data, places[int(error.place)], error)
+                whole &= _remove_mistake(data, places[int(error.place)], error)
     return data, whole
 
 
-def _mend(data: dict[str, Any], where: Where, error: UserError) -> bool:
+def _remove_mistake(data: dict[str, Any], where: Where, error: UserError) -> bool:
     holders: list[Any] = [data]
     try:
         for key in where[:-1]:

@@ -11,7 +11,7 @@ from camstudy.stimuli.cues import COMMON_CUES, LIMIT_CUES, WALKER_CUES
 from camstudy.stimuli.frame import Frame
 from camstudy.stimuli.pose import Lens, Pose, wrap_deg
 from camstudy.stimuli.recipe import Recipe
-from camstudy.stimuli.stimulus import Pilot, Stimulus, Value
+from camstudy.stimuli.stimulus import SimulatedInput, Stimulus, Value
 from camstudy.stimuli.view import (
     DELAY_COLUMNS,
     VIGNETTE_COLUMNS,
@@ -293,7 +293,7 @@ class Presentation:
         ]
         return ({"cues": cues} if cues else {}) | self.camera.details() | self.scene.details()
 
-    def pilot(self, seed: int) -> Pilot:
+    def pilot(self, seed: int) -> SimulatedInput:
         """Return simulated input.
 
         A scene knows where to go and what to aim at, so its own pilot wins over the camera's. But
@@ -323,7 +323,7 @@ class Presentation:
             yield self
 
 
-def _driving(driver: Pilot, other: Pilot) -> Pilot:
+def _driving(driver: SimulatedInput, other: SimulatedInput) -> SimulatedInput:
     """Take ``forward`` and ``turn`` from one pilot, and the remaining channels from the other."""
 
     def pilot(dt_s: float) -> Controls:

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from camstudy.stimuli.geometry.model import Placements, Props
 
 Value = float | int | bool | str | None
-Pilot = Callable[[float], Controls]
+SimulatedInput = Callable[[float], Controls]
 """A function from the next step's ``dt_s`` to a simulated participant's controls."""
 
 
@@ -88,7 +88,7 @@ class Stimulus(Kind):
         """Where each prop is in this frame. A prop that is left out is not drawn."""
         return {}
 
-    def pilot(self, seed: int) -> Pilot:
+    def pilot(self, seed: int) -> SimulatedInput:
         """Return the function that gives input in simulated sessions, ``trace`` and ``render``."""
         held = Controls(forward=0.6) if self.uses & {"throttle", "steer", "walk"} else IDLE
         return lambda dt_s: held

@@ -34,7 +34,7 @@ from camstudy.study.abilities import (
     look_up,
     shipped_clients,
 )
-from camstudy.study.plugins import answering_for
+from camstudy.study.plugins import blaming_plugins
 from camstudy.study.rehearsal import Call, calls_in
 from camstudy.study.study import Study
 
@@ -162,7 +162,7 @@ def _trial_needs(
 
 def _camera_and_controls(recipe: Recipe) -> Iterator[str]:
     # What cannot be built is never shown. `check_endings` reports all such mistakes together.
-    with suppress(UserError), answering_for(recipe, ""):
+    with suppress(UserError), blaming_plugins(recipe, ""):
         shown = Presentation(recipe)
         yield from (f"control.{name}" for name in sorted(shown.scene.uses | shown.camera.uses))
         if shown.camera.view_fov_deg(shown.display_lens.fov_deg) is not None:

@@ -96,7 +96,7 @@ def _classes(value: object) -> Iterator[Any]:
 
 
 @contextmanager
-def answering_for(recipe: Recipe, place: str) -> Iterator[None]:
+def blaming_plugins(recipe: Recipe, place: str) -> Iterator[None]:
     """Blame a recipe's plug-ins for exceptions in the block, even those that camstudy raises."""
     try:
         yield

@@ -14,7 +14,7 @@ from camstudy.analysis.procedure.words import quoted
 from camstudy.analysis.results import Result
 from camstudy.analysis.tables import LeftOut, Row, Table
 from camstudy.participants.counting import tally
-from camstudy.participants.counting.slots import doubled
+from camstudy.participants.counting.slots import shared_slot_warnings
 from camstudy.participants.counting.visits import STANDINGS, ending, only_visited
 from camstudy.participants.storage.sessions import Session
 from camstudy.protocols.factors import text_of
@@ -207,7 +207,9 @@ def balance(dataset: Dataset, sessions: Sequence[Session]) -> Result:
     ]
     empty = sorted(slots.held + slots.free)
     result = Result(
-        statements=[f"{text[0].upper()}{text[1:]}." for text in doubled(list(sessions))]
+        statements=[
+            f"{text[0].upper()}{text[1:]}." for text in shared_slot_warnings(list(sessions))
+        ]
     )
     taken = f"{len(slots.finished)} of the {counted(protocol.slots, 'planned slot')}"
     unfilled = f" (unfilled: {_spans(empty)})" if empty else ""

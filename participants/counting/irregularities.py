@@ -5,9 +5,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from camstudy.core.errors import UserError
-from camstudy.participants.counting.slots import displaced, doubled
+from camstudy.participants.counting.slots import changed_order_warnings, shared_slot_warnings
 from camstudy.participants.journals.strays import is_litter, listed
-from camstudy.participants.storage.folder import DataFolder, unsound
+from camstudy.participants.storage.folder import DataFolder, unreadable
 from camstudy.participants.storage.sessions import KINDS, Session, read_session
 
 
@@ -23,10 +23,10 @@ def irregularities(folder: DataFolder, sessions: list[Session]) -> list[str]:
     return [
         *(note for session in everyone for note in session.notes),
         *(str(session.damage) for session in everyone if session.damage and session.excluded_by),
-        *map(str, unsound([session for session in others if session.header or session.damage])),
+        *map(str, unreadable([session for session in others if session.header or session.damage])),
         *map(str, _loose(folder.path)),
         *_missing_versions(folder, everyone),
-        *doubled(everyone),
+        *shared_slot_warnings(everyone),
         *_misplaced(folder, everyone),
     ]
 
@@ -77,5 +77,7 @@ def _misplaced(folder: DataFolder, sessions: list[Session]) -> list[str]:
                     f"the protocol plans {protocol.slots} slots, but has {slots.replace('`', '')}, "
                     "which may tip the balance; raise `slots`, or use `camstudy exclude`"
                 )
-            found += displaced(protocol, [session for session in held if session not in beyond])
+            found += changed_order_warnings(
+                protocol, [session for session in held if session not in beyond]
+            )
     return found

@@ -87,7 +87,7 @@ def freed(session: Session) -> str:
     return told if session.holds_slot else ""
 
 
-def doubled(sessions: list[Session]) -> list[str]:
+def shared_slot_warnings(sessions: list[Session]) -> list[str]:
     """A warning for each slot that more than one person holds."""
     holders: dict[tuple[str, int | None], list[str]] = {}
     for session in sessions:
@@ -103,7 +103,7 @@ def doubled(sessions: list[Session]) -> list[str]:
     ]
 
 
-def displaced(protocol: Protocol, sessions: list[Session]) -> list[str]:
+def changed_order_warnings(protocol: Protocol, sessions: list[Session]) -> list[str]:
     """A warning if a change of the protocol has given other orders to slots that are held."""
     names = [
         session.participant

@@ -53,7 +53,7 @@ def files_in(folder: Path) -> list[str]:
 
 
 def uid_in(file: Path) -> str:
-    """The session that a journal or a withdrawal marker is of, whatever the file is called."""
+    """Return the session ID stored in this file."""
     if file.suffix == ".parquet" or not file.is_file():
         return ""
     try:

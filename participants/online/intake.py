@@ -102,7 +102,7 @@ class Intake:
             self._read(folder.changes())
         sessions = [session for session in self.sessions() if session.kind == "real"]
         self.notes += admission.mixed_versions(folder, sessions, snapshot.hash)
-        self.notes += slots.displaced(protocol, sessions)
+        self.notes += slots.changed_order_warnings(protocol, sessions)
         if self.recruits.ids and not (path / "sessions").is_dir():
             self.notes.append(
                 f"{path / 'sessions'} is gone, though people have opened the link. Unless you put "

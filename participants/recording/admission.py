@@ -10,7 +10,7 @@ from camstudy.participants.journals.ids import look_alike
 from camstudy.participants.journals.journal import add_events, read_journal
 from camstudy.participants.journals.strays import listed
 from camstudy.participants.storage.folder import DESCRIPTION, DataFolder
-from camstudy.participants.storage.line_ends import recognised
+from camstudy.participants.storage.line_ends import matched_to_known
 from camstudy.participants.storage.registration import (
     REGISTRATION,
     beside,
@@ -52,7 +52,7 @@ def as_recorded(folder: DataFolder, snapshot: Snapshot, begun_with: str = "") ->
         if not folder.has_version(snapshot.hash):
             yield from ((version.hash, version.files.values()) for version in folder.versions())
 
-    return recognised(snapshot, known()) if snapshot.files else snapshot
+    return matched_to_known(snapshot, known()) if snapshot.files else snapshot
 
 
 def check_resumable(

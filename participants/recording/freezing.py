@@ -9,7 +9,7 @@ from camstudy.core.errors import UserError
 from camstudy.participants.journals.events import AmendedEvent, Event, FrozenEvent, new_event
 from camstudy.participants.journals.journal import add_events, now, read_journal
 from camstudy.participants.storage.folder import DataFolder
-from camstudy.participants.storage.line_ends import recognised
+from camstudy.participants.storage.line_ends import matched_to_known
 from camstudy.participants.storage.registration import (
     REGISTRATION,
     FreezeEntry,
@@ -39,7 +39,7 @@ def freeze(
             raise rival_record(record, snapshot.protocol.path, folder.path)
         add_events(record, read_journal(folder.path / REGISTRATION).whole())
     entries = read_entries(record)
-    snapshot = recognised(snapshot, [(e.hash, e.pieces.values()) for e in reversed(entries)])
+    snapshot = matched_to_known(snapshot, [(e.hash, e.pieces.values()) for e in reversed(entries)])
     if not entries:
         _keep_document(snapshot)
     is_new = not entries or entries[-1].hash != snapshot.hash

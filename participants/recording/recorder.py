@@ -159,7 +159,7 @@ class Recorder:
             self._next_slot(sessions)
             self.notes += [str(s.damage) for s in sessions if s.damage and not s.excluded_by]
             self.notes += admission.mixed_versions(folder, sessions, snapshot.hash)
-            self.notes += slots.displaced(snapshot.protocol, sessions)
+            self.notes += slots.changed_order_warnings(snapshot.protocol, sessions)
             if not sessions:
                 self.notes += admission.other_folders(folder, snapshot, self.station)
         self._hold_space()

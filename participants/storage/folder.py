@@ -153,7 +153,7 @@ class DataFolder:
     def sessions(self, kind: Kind | None = None) -> list[Session]:
         """Like ``scan``, but raise an error for a damaged or copied session, unless excluded."""
         found = self.scan(kind)
-        for problem in unsound(found):
+        for problem in unreadable(found):
             raise problem
         return found
 
@@ -338,7 +338,7 @@ def _seniority(session: Session) -> tuple[str, int]:
     return session.started, session.header.get("sequence", 0)
 
 
-def unsound(sessions: list[Session]) -> Iterator[UserError]:
+def unreadable(sessions: list[Session]) -> Iterator[UserError]:
     """Yield an error for each damaged or hand-copied session that would reach the results."""
     erased = {s.uid: s for s in sessions if s.uid and s.progress == "withdrawn"}
     first: dict[str, Session] = {}

@@ -20,7 +20,7 @@ def line_end_variants(path: Path) -> dict[str, bytes]:
     return {hashlib.sha256(one).hexdigest(): one for one in (unix, unix.replace(b"\n", b"\r\n"))}
 
 
-def recognised(snapshot: Snapshot, known: Iterable[tuple[str, Collection[str]]]) -> Snapshot:
+def matched_to_known(snapshot: Snapshot, known: Iterable[tuple[str, Collection[str]]]) -> Snapshot:
     """Give a snapshot the identity of the first known version that differs only in line ends.
 
     Each known version is its hash, and the hashes of its files.

@@ -13,7 +13,7 @@ from camstudy.participants.counting.irregularities import irregularities
 from camstudy.participants.journals.ids import check_id, likeness, look_alike
 from camstudy.participants.journals.journal import add_events, read_journal
 from camstudy.participants.journals.strays import JOURNAL, MARKER, RENAMED
-from camstudy.participants.storage.folder import DESCRIPTION, DataFolder, check_unused, unsound
+from camstudy.participants.storage.folder import DESCRIPTION, DataFolder, check_unused, unreadable
 from camstudy.participants.storage.recruits import copy_link, erase_link, link_path
 from camstudy.participants.storage.registration import REGISTRATION
 from camstudy.participants.storage.sessions import KINDS, Session, read_session
@@ -90,7 +90,7 @@ def merge(
     with target.reworking():
         found = {target: target.scan()} | {folder: _wanted(folder, skip) for folder in folders}
         people = _people(found, target)
-        left_behind = [error for person in people for error in _leave_if_unsound(person)]
+        left_behind = [error for person in people for error in _skip_if_unreadable(person)]
         people = [person for person in people if person.copies]
         _follow_renames(people)
         staying = {id(c) for person in people if not person.marker for c in person.copies}
@@ -114,7 +114,9 @@ def merge(
     found[target] = target.scan()
     told = {(error.place, error.message) for error in outcome.left_behind}
     for folder, sessions in found.items():
-        errors = (error for error in unsound(sessions) if (error.place, error.message) not in told)
+        errors = (
+            error for error in unreadable(sessions) if (error.place, error.message) not in told
+        )
         outcome.notes += [*irregularities(folder, sessions), *map(str, errors)]
     outcome.notes = list(dict.fromkeys(outcome.notes))
     return outcome
@@ -230,7 +232,7 @@ def _check_same_person(here: Session, marker: Session) -> None:
         )
 
 
-def _leave_if_unsound(person: _Person) -> list[UserError]:
+def _skip_if_unreadable(person: _Person) -> list[UserError]:
     """Forget a person's other copies if they cannot be brought together, and say why."""
     if person.marker or not person.elsewhere:
         return []
@@ -319,7 +321,7 @@ def _update_session(
     with target.holding(person.name):
         if here.progress != "finished" or here.stop:  # It may have gone on since it was read.
             person.here = read_session(here.path, here.kind)
-            if errors := _leave_if_unsound(person):
+            if errors := _skip_if_unreadable(person):
                 return outcome.left_behind.extend(errors)
         brought = _copy(target, person, here.path)
     outcome.notes += brought.notes

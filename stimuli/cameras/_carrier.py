@@ -18,7 +18,7 @@ from camstudy.stimuli.pose import Pose, Vec3, wrap_deg
 from camstudy.stimuli.rig.machine import ENGINE_MEASURES, EngineName
 from camstudy.stimuli.scene import Scene
 from camstudy.stimuli.scenes._tracking import INSTANT_S, TrackingScene
-from camstudy.stimuli.stimulus import Pilot, Value
+from camstudy.stimuli.stimulus import SimulatedInput, Value
 
 if TYPE_CHECKING:
     from camstudy.stimuli.geometry.model import Placements, Props
@@ -190,7 +190,7 @@ class Carrier(Visible):
     def posture(self) -> Placements:
         return self._merged("posture")
 
-    def pilot(self, seed: int) -> Pilot:
+    def pilot(self, seed: int) -> SimulatedInput:
         return max(self.inside, key=lambda camera: len(camera.uses)).pilot(seed)
 
     def problems(self) -> list[UserError]:

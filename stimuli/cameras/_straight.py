@@ -11,7 +11,7 @@ from camstudy.stimuli.camera import Camera
 from camstudy.stimuli.controls import Controls
 from camstudy.stimuli.pose import Pose, clamp, smooth
 from camstudy.stimuli.scene import Scene
-from camstudy.stimuli.stimulus import Pilot
+from camstudy.stimuli.stimulus import SimulatedInput
 
 
 class Driven(Params):
@@ -56,7 +56,7 @@ class Straight(Camera):
             float(roll_deg),
         )
 
-    def pilot(self, seed: int) -> Pilot:
+    def pilot(self, seed: int) -> SimulatedInput:
         """Simulate a participant who waits, then holds the throttle unsteadily at a seeded pace."""
         if not self.driven:
             return super().pilot(seed)

@@ -13,7 +13,7 @@ from camstudy.stimuli.controls import Control, Controls
 from camstudy.stimuli.geometry.walker import Walker
 from camstudy.stimuli.pose import Pose
 from camstudy.stimuli.scene import Scene
-from camstudy.stimuli.stimulus import Pilot, Value
+from camstudy.stimuli.stimulus import SimulatedInput, Value
 
 RADIUS_M = 0.3
 WALK_AND_LOOK: frozenset[Control] = frozenset({"walk", "look"})
@@ -47,7 +47,7 @@ def walk_summary(walker: Walker) -> dict[str, Value]:
     return dict(zip(WALK_MEASURES, values, strict=True))
 
 
-def walking_pilot(scene: Scene, walker: Walker, seed: int) -> Pilot:
+def walking_pilot(scene: Scene, walker: Walker, seed: int) -> SimulatedInput:
     """Simulate a participant who holds W and steers with the mouse."""
     finder = Pathfinder(scene, walker.obstacles, walker.radius_m, seed)
 
@@ -112,7 +112,7 @@ class Walking(Camera):
     def summary(self) -> dict[str, Value]:
         return walk_summary(self.walker)
 
-    def pilot(self, seed: int) -> Pilot:
+    def pilot(self, seed: int) -> SimulatedInput:
         if "walk" not in self.uses:
             return super().pilot(seed)
         return walking_pilot(self.scene, self.walker, seed)

@@ -28,7 +28,7 @@ from camstudy.stimuli.gait.steps import before_the_start, next_step
 from camstudy.stimuli.geometry.walker import Walker
 from camstudy.stimuli.pose import Pose, clamp
 from camstudy.stimuli.scene import Scene
-from camstudy.stimuli.stimulus import Pilot, Value
+from camstudy.stimuli.stimulus import SimulatedInput, Value
 
 VEER_S = 0.1
 """The time constant with which a free walker takes up a new direction."""
@@ -224,7 +224,7 @@ class Gait(Straight):
         x_m, y_m = self._ahead_m(walker, distance_m)
         return self.scene.ground_m(walker.position[0] + x_m, walker.position[1] + y_m)
 
-    def pilot(self, seed: int) -> Pilot:
+    def pilot(self, seed: int) -> SimulatedInput:
         if self._walker:
             return walking_pilot(self.scene, self._walker, seed)
         return super().pilot(seed)

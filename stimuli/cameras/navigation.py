@@ -10,7 +10,7 @@ from camstudy.stimuli.controls import Controls
 from camstudy.stimuli.pose import Pose, clamp
 from camstudy.stimuli.scene import Scene
 from camstudy.stimuli.scenes.story import StoryScene
-from camstudy.stimuli.stimulus import Pilot, Value
+from camstudy.stimuli.stimulus import SimulatedInput, Value
 from camstudy.stimuli.story.assistance import NavigationParams, Navigator, Push
 from camstudy.stimuli.story.viewer import Glance, SimulatedViewer
 
@@ -107,14 +107,14 @@ class Navigation(Camera):
     def details(self) -> dict[str, Any]:
         return {"arrivals": [arrival._asdict() for arrival in self.navigator.arrivals]}
 
-    def pilot(self, seed: int) -> Pilot:
+    def pilot(self, seed: int) -> SimulatedInput:
         scene, p = self.scene, self.params
         if not isinstance(scene, StoryScene):
             return super().pilot(seed) if scene.waypoint_m is None else self._route_pilot(seed)
         route = scene.story.set.routes(p.radius_m).route
         return SimulatedViewer(seed, lambda: glance(scene), route, p.speed_m_s, p.turn_deg_s)
 
-    def _route_pilot(self, seed: int) -> Pilot:
+    def _route_pilot(self, seed: int) -> SimulatedInput:
         finder = Pathfinder(self.scene, self._obstacles, self.params.radius_m, seed)
 
         def hands(dt_s: float) -> Controls:

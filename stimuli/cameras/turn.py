@@ -11,7 +11,7 @@ from camstudy.stimuli.camera import Camera
 from camstudy.stimuli.controls import Controls
 from camstudy.stimuli.pose import Pose, wrap_deg
 from camstudy.stimuli.scene import Scene
-from camstudy.stimuli.stimulus import Pilot, Value
+from camstudy.stimuli.stimulus import SimulatedInput, Value
 
 
 class TurnParams(Params):
@@ -59,5 +59,5 @@ class Turn(Camera):
     def state(self) -> Sequence[Value]:
         return (self._turned_deg,)
 
-    def pilot(self, seed: int) -> Pilot:
+    def pilot(self, seed: int) -> SimulatedInput:
         return lambda dt_s: Controls(turn=0.6 if self.uses else 0.0)

@@ -14,7 +14,7 @@ from camstudy.stimuli.controls import Controls
 from camstudy.stimuli.geometry.rotations import bearing
 from camstudy.stimuli.pose import Pose, Vec3
 from camstudy.stimuli.scenes._tracking import TrackingScene, TrackingSceneParams
-from camstudy.stimuli.stimulus import Pilot, Value
+from camstudy.stimuli.stimulus import SimulatedInput, Value
 
 if TYPE_CHECKING:
     from camstudy.stimuli.geometry.model import Model, Placements, Props
@@ -81,7 +81,7 @@ class Enemies(TrackingScene):
     def state(self) -> tuple[Value, ...]:
         return (*super().state(), "near" if self.marks % 2 else "far")
 
-    def pilot(self, seed: int) -> Pilot:
+    def pilot(self, seed: int) -> SimulatedInput:
         random = Stream(seed, "enemies", "pilot")
         wait_s = random.uniform(*PILOT_WAIT_S)
 

@@ -134,5 +134,5 @@ class External(Scene):
     def model(self) -> Model:
         raise UserError(
             "only its game engine can draw the scene `external`",
-            remedy="Sit it with `camstudy run --engine PORT`. `trace` shows our camera's path.",
+            remedy="Run it with `camstudy run --engine PORT`. `trace` shows our camera's path.",
         )

@@ -17,7 +17,7 @@ from camstudy.stimuli.geometry.rotations import bearing
 from camstudy.stimuli.pose import Lens, Pose, Vec3, wrap_deg
 from camstudy.stimuli.scene import Scene
 from camstudy.stimuli.scenes._marksman import Marksman
-from camstudy.stimuli.stimulus import Pilot, Value
+from camstudy.stimuli.stimulus import SimulatedInput, Value
 
 if TYPE_CHECKING:
     from camstudy.stimuli.geometry.collision import Obstacles
@@ -194,7 +194,7 @@ class Targets(Scene):
     def details(self) -> dict[str, Any]:
         return {"shots": [shot._asdict() for shot in self._shots]}
 
-    def pilot(self, seed: int) -> Pilot:
+    def pilot(self, seed: int) -> SimulatedInput:
         p = self.params
         marksman = Marksman(seed, p.size_deg / 2, p.mode == "hit")
 

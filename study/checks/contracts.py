@@ -19,7 +19,7 @@ from camstudy.stimuli.scenes.external import External
 from camstudy.stimuli.stimulus import Stimulus, Value
 from camstudy.study.checks.playing import aim_warnings, delay_warnings, restart_warnings
 from camstudy.study.checks.sound import cue_findings
-from camstudy.study.plugins import answering_for
+from camstudy.study.plugins import blaming_plugins
 from camstudy.study.study import Study, placed
 
 RATE_HZ = 30.0
@@ -51,7 +51,7 @@ def rehearse(study: Study, trial: Trial, recipe: Recipe) -> Iterator[UserError |
     """Play a presentation to its end. Yield its errors, and its warnings as text."""
     place = study.protocol.document.place(study.protocol.crossings[trial.part].where)
     try:
-        with answering_for(recipe, place):
+        with blaming_plugins(recipe, place):
             shown = Presentation(recipe, study.lens)
             for stimulus in (shown.scene, shown.camera):
                 yield from (placed(error, place) for error in stimulus.problems())

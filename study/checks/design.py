@@ -43,7 +43,7 @@ def confounds(study: Study) -> Iterator[str]:
     dealt = slot_orders(protocol)
     for a, b in combinations(balance(protocol), 2):
         both = [one for one in dealt if a in one and b in one]
-        if len(both) > 1 and _tied(both, a, b):
+        if len(both) > 1 and _always_together(both, a, b):
             needed = len({one[a] for one in both}) * len({one[b] for one in both})
             yield (
                 f"`{a}` and `{b}` always go together in these slots, so their effects cannot be "
@@ -55,7 +55,7 @@ def confounds(study: Study) -> Iterator[str]:
             yield from (f"{place}: {text}" for text in _within(study, crossing))
 
 
-def _tied(rows: list[Levels] | list[dict[str, str]], a: str, b: str) -> bool:
+def _always_together(rows: list[Levels] | list[dict[str, str]], a: str, b: str) -> bool:
     """Whether two factors both vary and the level of one always determines that of the other."""
     pairs = {(row.get(a), row.get(b)) for row in rows}
     sizes = [len({pair[i] for pair in pairs}) for i in (0, 1)]
@@ -69,7 +69,7 @@ def _within(study: Study, crossing: Crossing) -> Iterator[str]:
         name for name in part.factors if name not in (part.compared, part.adaptive, part.adjusted)
     ]
     for a, b in combinations(plain, 2):
-        if _tied(cells, a, b):
+        if _always_together(cells, a, b):
             yield f"after exclusions, `{a}` and `{b}` go together: their effects are confounded."
     for name, factor in part.blocked.items():
         if factor.blocked == "fixed" and len(factor.levels) > 1:

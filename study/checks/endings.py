@@ -2,7 +2,7 @@
 
 from camstudy.core.errors import UserError, raise_all
 from camstudy.study.checks.sound import sound_faults
-from camstudy.study.plugins import answering_for
+from camstudy.study.plugins import blaming_plugins
 from camstudy.study.study import Study
 
 
@@ -12,7 +12,7 @@ def check_endings(study: Study) -> None:
     for trial, recipe in study.distinct_recipes():
         where, error_at = study.protocol.crossings[trial.part].where, study.protocol.document.error
         try:
-            with answering_for(recipe, study.protocol.document.place(where)):
+            with blaming_plugins(recipe, study.protocol.document.place(where)):
                 shown = study.presentation(trial, recipe)
         except UserError as error:
             errors.append(error)

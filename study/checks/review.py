@@ -23,7 +23,7 @@ from camstudy.study.checks.time_limits import time_limit_warnings
 from camstudy.study.desktop.devices.lsl import INSTALL
 from camstudy.study.desktop.ui.fonts import check_glyphs
 from camstudy.study.needs import review_stage
-from camstudy.study.plugins import answering_for, plug_ins_in
+from camstudy.study.plugins import blaming_plugins, plug_ins_in
 from camstudy.study.study import Study, placed, shown_texts
 
 
@@ -46,7 +46,7 @@ def review_study(
     plan = [] if files.defaults or files.as_run else prepare_all(study.protocol)
     raise_all([*unlinked_scales(study.protocol), *refusals(plan)])
     staged, waived = review_stage(study, data)
-    tried, warnings = _rehearse(study)
+    tried, warnings = _try_presentations(study)
     covered, gaps = coverage(study.protocol)
     warnings += [*waived, *study.protocol.notes, *confounds(study), *gaps]
     warnings += [*pooling_warnings(study.protocol), *time_limit_warnings(study)]
@@ -63,7 +63,7 @@ def review_study(
     )
 
 
-def _rehearse(study: Study) -> tuple[list[str], list[str]]:
+def _try_presentations(study: Study) -> tuple[list[str], list[str]]:
     """Raise whatever would go wrong in a session. Give what was tried, and any warnings."""
     check_endings(study)
     errors = [
@@ -79,7 +79,7 @@ def _rehearse(study: Study) -> tuple[list[str], list[str]]:
         if not found and (names := plug_ins_in(recipe)):
             place = study.protocol.document.place(study.protocol.crossings[trial.part].where)
             try:
-                with answering_for(recipe, place):
+                with blaming_plugins(recipe, place):
                     name, step_s = contracts.try_out(recipe, "` with `".join(names))
                 slowest[name] = max(step_s, slowest.get(name, 0.0))
             except UserError as error:

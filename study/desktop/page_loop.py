@@ -41,7 +41,7 @@ class PageLoop:
         self._under_pictures = False
         self._inbox: deque[InputEvent] = deque()
 
-    def dressed(self, page: Page) -> Page:
+    def with_common_fields(self, page: Page) -> Page:
         """Return the page with the banner and the progress bar added."""
         if page.title or page.text:
             progress = None if page.fixation else self.progress
@@ -53,8 +53,8 @@ class PageLoop:
         """Show a page, and return the time of its flip."""
         self._under_pictures = page.under_pictures
         if self.looping and page.under_pictures:
-            return self.looping.show(self.dressed(page))
-        return self.hardware.show(self.dressed(page))
+            return self.looping.show(self.with_common_fields(page))
+        return self.hardware.show(self.with_common_fields(page))
 
     def dialog(self, item: AnyItem, title: str = "") -> Dialog:
         """Make an item's dialog, with instructions for the input device that is in use."""
@@ -137,7 +137,7 @@ class PageLoop:
         footer = self.strings.continue_joystick if joystick else self.strings.continue_keys
         plain = Page(footer=footer, button=self.strings.button)
         whole = page if page.options else replace(plain, title=page.title, text=page.text)
-        sheets = self.hardware.sheets(self.dressed(whole))
+        sheets = self.hardware.sheets(self.with_common_fields(whole))
         at = 0
         while at < len(sheets) - (not confirm_last):
             back = f" {self.strings.back_keys}" if at else ""

@@ -16,7 +16,7 @@ from camstudy.participants.storage.folder import DataFolder
 from camstudy.study.desktop.devices.lsl import open_markers
 from camstudy.study.desktop.hardware import Hardware
 from camstudy.study.desktop.stage import run_on_hardware
-from camstudy.study.session.notes import passing_on_notes
+from camstudy.study.session.notes import reporting_notes
 from camstudy.study.study import Study, shown_texts
 
 LATE_SHARE = 0.05
@@ -68,7 +68,7 @@ def run_in_window(
     ) as recorder:
         try:
             with (
-                passing_on_notes(study, recorder, warn),
+                reporting_notes(study, recorder, warn),
                 _stopping_on_terminate(),
                 open_markers(study, participant, not no_recorder, warn) as markers,
                 options.open(study) as window,

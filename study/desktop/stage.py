@@ -176,8 +176,10 @@ class DesktopStage(SessionStage):
         overlay = Overlay(
             tuple(labels), footer, self.pages.banner, question=Page() if loop else None
         )
-        self.hardware.load(shown, self.pages.dressed(Page(self.strings.loading)), blank_s)
-        self.hardware.prepare(shown, [overlay], [Page(), self.pages.dressed(ending)])
+        self.hardware.load(
+            shown, self.pages.with_common_fields(Page(self.strings.loading)), blank_s
+        )
+        self.hardware.prepare(shown, [overlay], [Page(), self.pages.with_common_fields(ending)])
         if self.fixation_s:
             cross = Page(title=labels[0] if len(labels) == 1 else "", fixation=True)
             self.pages.idle(self.pages.show(cross) + self.fixation_s - self.hardware.period_s)

@@ -20,7 +20,7 @@ from camstudy.study.needs import Need, check_needs, needs_of
 from camstudy.study.remote.messages import Refused
 from camstudy.study.session.loop import record_sitting, run_session
 from camstudy.study.session.markers import Markers
-from camstudy.study.session.notes import passing_on_notes
+from camstudy.study.session.notes import reporting_notes
 from camstudy.study.study import Study, shown_texts
 
 
@@ -98,7 +98,7 @@ def run_in_engine(
         }
         try:
             with (
-                passing_on_notes(study, recorder, warn),
+                reporting_notes(study, recorder, warn),
                 open_markers(study, participant, not no_recorder, warn) as reception.markers,
             ):
                 waiting(link.port)

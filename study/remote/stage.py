@@ -49,7 +49,7 @@ class RemoteStage(SessionStage):
     def pass_over(self) -> None:
         self._sent += 1
 
-    def dressed(self, prompt: Prompt, ahead: int = 0) -> Prompt:
+    def with_common_fields(self, prompt: Prompt, ahead: int = 0) -> Prompt:
         """Add what every prompt has. ``ahead`` is how many others will be sent before it.
 
         An ID follows from the journal, so a restarted server knows an answer to an old prompt.
@@ -73,7 +73,7 @@ class RemoteStage(SessionStage):
             elif not self.may_interrupt(message):
                 raise Refused("invalid", f"`{message.type}` is no reply to a `{prompt['type']}`")
 
-        message = self.link.exchange(self.dressed(prompt), fits)
+        message = self.link.exchange(self.with_common_fields(prompt), fits)
         self._sent += 1
         if not isinstance(message, wanted):
             raise self.interruption(message)

@@ -30,7 +30,7 @@ def void(session: SessionContext, attempt: Mapping[str, Any], reason: str) -> No
     session.record(events.VoidEvent, **attempt, reason=reason, action=action, seen=seen)
 
 
-class _Unwell(Exception):
+class SicknessLimitReached(Exception):
     """An answer has reached the sickness limit, so the trial ends here."""
 
 
@@ -79,7 +79,7 @@ class Attempt:
             if self._outlasts(interruption.reason):
                 self.stage.tell(strings.shown_again, strings.paused)
             else:
-                void(session, self._account(), interruption.reason)
+                void(session, self._trial_fields(), interruption.reason)
                 self.stage.tell(strings.voided, strings.paused)
             return
         except BaseException as error:
@@ -87,7 +87,7 @@ class Attempt:
                 raise
             with suppress(Exception):  # If this fails, resuming voids the attempt.
                 reason = "stopped" if isinstance(error, Stopped) else "interrupted"
-                void(session, self._account(), reason)
+                void(session, self._trial_fields(), reason)
             raise
         resumed = len(events.TrialResumedEvent.among(session.progress.so_far))
         with self.stage.undisturbed():
@@ -99,7 +99,7 @@ class Attempt:
                 exposure=session.progress.exposure(self.trial),
                 result=result,
                 **({"resumptions": resumed} if resumed else {}),
-                **self._account(),
+                **self._trial_fields(),
             )
         if session.progress.unwell:
             return
@@ -123,7 +123,7 @@ class Attempt:
             result = marked(study.checked_result(self.task, result), self.right)
             if self.part.adjusted:
                 self.levels = self.levels | {self.part.adjusted: result.get("response")}
-        except _Unwell:
+        except SicknessLimitReached:
             # The trial counts, with what was answered up to here.
             answers = [*self.task_stage.recalled, *self.answers]
             own = item_columns([item for item, _ in answers])
@@ -170,7 +170,7 @@ class Attempt:
         fields |= {"item": item.id, "type": item.type, "value": answer.value}
         self.session.record(events.ItemEvent, **self.which, **fields)
         if self.session.progress.unwell:
-            raise _Unwell
+            raise SicknessLimitReached
 
     def _shown(self) -> dict[str, Any]:
         """The input, keys and presentations. What was shown twice counts by its first showing."""
@@ -191,7 +191,7 @@ class Attempt:
             shown["presentations"][: len(first)] = first
         return shown
 
-    def _account(self) -> dict[str, Any]:
+    def _trial_fields(self) -> dict[str, Any]:
         shown = self._shown()
         roles = self.task.levels_shown() or (() if self.part.compared else self.setup.roles)
         for role, presentation in zip(roles, shown["presentations"], strict=False):

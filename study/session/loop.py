@@ -76,7 +76,7 @@ def _load_staircases(study: Study) -> None:
 
 
 def _pick_up(session: SessionContext) -> None:
-    if session.stage.unbroken:
+    if session.stage.resumes_silently:
         _take_slot(session)
         return
     if (started := session.progress.unfinished) and not session.progress.resumable():

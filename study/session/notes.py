@@ -9,7 +9,7 @@ from camstudy.study.study import Study
 
 
 @contextmanager
-def passing_on_notes(study: Study, recorder: Recorder, warn: Warn) -> Iterator[None]:
+def reporting_notes(study: Study, recorder: Recorder, warn: Warn) -> Iterator[None]:
     """Warn of the notes so far, and of any new ones when the ``with`` block ends in any way."""
     for text in (told := [*study.protocol.notes, *recorder.notes]):
         warn(text)

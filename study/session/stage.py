@@ -44,7 +44,7 @@ class SessionStage(Stage):
     situation: Situation
     position: Progress
     """Where the session stands."""
-    unbroken = False
+    resumes_silently = False
     """Whether the participant noticed no interruption before this sitting. The session then goes
     on without a greeting, and finishes a trial that was under way instead of voiding it."""
     markers: Markers | None = None

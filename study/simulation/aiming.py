@@ -6,7 +6,7 @@ from camstudy.participants.observers import Observer, Situation
 from camstudy.stimuli.controls import Controls
 from camstudy.stimuli.presentation import Presentation
 from camstudy.stimuli.recipe import Recipe
-from camstudy.stimuli.stimulus import Pilot
+from camstudy.stimuli.stimulus import SimulatedInput
 from camstudy.study.stage import Aim
 
 STEP_S = 0.1
@@ -25,7 +25,9 @@ def intended(observer: Observer, situation: Situation, recipe: Recipe, aim: Aim)
     return observer.reproduction(situation, aim.standard)
 
 
-def aiming_pilot(shown: Presentation, hands: Pilot, aim: Aim, target: float) -> Pilot:
+def aiming_pilot(
+    shown: Presentation, hands: SimulatedInput, aim: Aim, target: float
+) -> SimulatedInput:
     """Work the controls until the target is reached, and then confirm."""
     due_s = LOOK_S
 

@@ -22,7 +22,7 @@ from camstudy.stimuli.controls import IDLE, Controls
 from camstudy.stimuli.input_mapping import EventKind, InputEvent
 from camstudy.stimuli.pose import Lens
 from camstudy.stimuli.presentation import Presentation
-from camstudy.stimuli.stimulus import Pilot
+from camstudy.stimuli.stimulus import SimulatedInput
 from camstudy.study.desktop.dialogs.numbers import unambiguous
 from camstudy.study.desktop.hardware import Hardware
 from camstudy.study.desktop.stage import Asked, Performing, Watching
@@ -44,7 +44,7 @@ class SimulatedHardware(Hardware):
         self.coming: deque[InputEvent] = deque()
         self._lens = lens
         self._now_s = 0.0
-        self._pilot: Pilot = lambda dt_s: IDLE
+        self._pilot: SimulatedInput = lambda dt_s: IDLE
         self._press: tuple[str, float] | None = None
         self._marks = 0
         self._aiming: Performing | None = None

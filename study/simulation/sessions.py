@@ -48,14 +48,14 @@ def simulate_sessions(
         return
     path, folder = study.protocol.path.absolute(), folder.absolute()
     files = replace(study.protocol.files, folder=path.parent, named=set(), plugins=nullcontext())
-    work = (delayed(_elsewhere)(path, files, folder, slot, seed, null) for slot in rest)
+    work = (delayed(_simulate_in_worker)(path, files, folder, slot, seed, null) for slot in rest)
     for outcome in Parallel(min(jobs, len(rest)), return_as="generator_unordered")(work):
         if isinstance(outcome, UserError):
             raise outcome
         yield outcome
 
 
-def _elsewhere(
+def _simulate_in_worker(
     path: Path, files: Files, folder: Path, slot: int, seed: int, null: bool
 ) -> list[str] | UserError:
     try:

@@ -224,7 +224,7 @@ class LiveSession:
         study, name = self._library.study, self._session.participant
         self._record = record = _Record(recorder)
         stage = WebStage(self, self._library, self._session.kind == "pilot")
-        stage.backlog, stage.unbroken = self._backlog, bool(self._backlog)
+        stage.backlog, stage.resumes_silently = self._backlog, bool(self._backlog)
         try:
             if self._device:
                 display = {"stage": "web", "clock": "browser", **self._device.model_dump()}

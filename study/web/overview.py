@@ -4,7 +4,7 @@ import shutil
 from typing import Any
 
 from camstudy.participants.counting import tally, visits
-from camstudy.participants.counting.slots import doubled
+from camstudy.participants.counting.slots import shared_slot_warnings
 from camstudy.participants.storage.sessions import Session
 from camstudy.study.web.reception import Reception
 
@@ -77,7 +77,7 @@ class Overview:
         if free_mb < LOW_DISK_MB:
             faults.append("The disk is nearly full. When it is full, participants have to wait.")
         damaged = [str(s.damage) for s in real if visits.standing(s) == "damaged"]
-        for found in (doubled(real), damaged):
+        for found in (shared_slot_warnings(real), damaged):
             faults += [f"{text[0].upper()}{text[1:]}" for text in found[:LIMIT_FAULTS]]
             if more := len(found[LIMIT_FAULTS:]):
                 faults.append(f"And {more} more like that, which `camstudy status` lists.")

@@ -69,7 +69,7 @@ class WebStage(RemoteStage):
             age = datetime.now(UTC) - datetime.fromisoformat(started["time"])
             self._due_s = time.monotonic() - max(age.total_seconds(), 0.0)
 
-    def dressed(self, prompt: Prompt, ahead: int = 0) -> Prompt:
+    def with_common_fields(self, prompt: Prompt, ahead: int = 0) -> Prompt:
         position = self.position
         trials = islice(position.coming(), TRIALS_AHEAD if position.placed else 0)
         known = self._ahead
@@ -80,7 +80,7 @@ class WebStage(RemoteStage):
         }
         clips = {one.name: one for own in self._ahead.values() for one in own}
         text = prompt.get("text") or prompt.get("prompt") or ""
-        return super().dressed(prompt, ahead) | {
+        return super().with_common_fields(prompt, ahead) | {
             "ahead": [clip.for_browser() for clip in clips.values()],
             "paragraphs": [paragraph._asdict() for paragraph in paragraphs(text)],
         }
@@ -110,7 +110,7 @@ class WebStage(RemoteStage):
         return True
 
     def is_catching_up(self) -> bool:
-        first = super().dressed({})["id"]
+        first = super().with_common_fields({})["id"]
         return any(one.id == first or isinstance(one, BrowserStop) for one in self.backlog)
 
     def present(
@@ -132,7 +132,9 @@ class WebStage(RemoteStage):
         ]
         self._looping = clips[0] if loop and side_by_side else None
         # Whether the question is timed, the page learns from the reply to `played`.
-        following = self.dressed(self.question(then, "", True), ahead=1) if then else None
+        following = (
+            self.with_common_fields(self.question(then, "", True), ahead=1) if then else None
+        )
         self._play({"clips": clips, "hint": hint, "listen": None, "then": following}, 0.0)
 
     def listen(

@@ -12,7 +12,7 @@ from camstudy.participants.counting.exclusion import exclude
 from camstudy.participants.counting.irregularities import irregularities
 from camstudy.participants.journals.strays import uid_in
 from camstudy.participants.recording.reserve import SIZES_MB
-from camstudy.participants.storage.folder import DataFolder, unsound
+from camstudy.participants.storage.folder import DataFolder, unreadable
 from camstudy.participants.upkeep.merging import merge
 from camstudy.participants.upkeep.withdrawal import withdraw
 from camstudy.study.publishing.export import export
@@ -121,7 +121,7 @@ def test_no_sequence_of_commands_and_damage_loses_a_record(tmp_path, monkeypatch
         if name == "harm":
             if path := do_harm(rng, folder):
                 data = DataFolder.open(folder)
-                said = [*irregularities(data, data.scan()), *map(str, unsound(data.scan()))]
+                said = [*irregularities(data, data.scan()), *map(str, unreadable(data.scan()))]
                 assert str(path) in "\n".join(said) or not path.stat().st_size
             continue
         before, untouched, owned = records(folder), records(other), owners(folder)

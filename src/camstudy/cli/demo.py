@@ -23,7 +23,7 @@ def demo(
         bool, typer.Option("--simulated", help="Simulate participants even with a display.")
     ] = False,
     online: Annotated[
-        bool, typer.Option("--online", help="Sit it in your browser, as a remote participant.")
+        bool, typer.Option("--online", help="Take part in your browser, as a remote participant.")
     ] = False,
 ) -> None:
     """Sit a two-minute session and see its report. With no display, participants are simulated."""

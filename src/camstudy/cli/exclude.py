@@ -26,7 +26,7 @@ def exclude(
 ) -> None:
     """Leave a participant out of the results and free their slot. The data are kept."""
     from camstudy.participants.counting import exclusion
-    from camstudy.participants.counting.slots import doubled
+    from camstudy.participants.counting.slots import shared_slot_warnings
     from camstudy.participants.storage.folder import DataFolder
 
     data = DataFolder.open(folder)
@@ -41,7 +41,7 @@ def exclude(
     if undo:
         exclusion.include(data, code := _code(data, participant), reason.strip())
         print(f"{code} is no longer excluded.")
-        for warning in doubled(data.scan("real")):
+        for warning in shared_slot_warnings(data.scan("real")):
             warn(warning)
     elif reason.strip():
         _exclude(data, _code(data, participant), reason.strip())

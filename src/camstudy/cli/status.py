@@ -19,7 +19,7 @@ def status(
     """Show who took part, the orders still needed and the data's quality, but no results."""
     from camstudy.participants.counting.irregularities import irregularities
     from camstudy.participants.online.payment import write_pay_list
-    from camstudy.participants.storage.folder import DataFolder, unsound
+    from camstudy.participants.storage.folder import DataFolder, unreadable
     from camstudy.participants.storage.recruits import Recruits
     from camstudy.study.publishing.roster import roster
 
@@ -35,4 +35,4 @@ def status(
         print(f"\nThe list to pay by is {pay}. It identifies people, so keep it private.")
     for warning in (*irregularities(data, sessions), *Recruits(data.path).notes):
         warn(warning)
-    raise_all(unsound(sessions))
+    raise_all(unreadable(sessions))

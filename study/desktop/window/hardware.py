@@ -262,7 +262,7 @@ def find_joystick(stack: ExitStack, settings: Input, wanted: str | None) -> Joys
     return None
 
 
-def _players(
+def _open_sound_and_rumble(
     stack: ExitStack, sound: bool, rumbling: Joystick | None
 ) -> tuple[SoundPlayer | None, RumblePlayer | None]:
     """Open the sound device and check the pad's motors, each only if the study needs it."""
@@ -303,7 +303,7 @@ def open_hardware(
         stick = find_joystick(stack, input, joystick)
         if stick and stick.device and not recalibrate:
             stick.use(stick.device, stick.device.calibration())
-        players = _players(stack, sound, stick if rumble else None)
+        players = _open_sound_and_rumble(stack, sound, stick if rumble else None)
         window = stack.enter_context(open_screen(windowed=windowed, number=screen))
         # OpenGL can be loaded only now that there is a display.
         from camstudy.study.desktop.window.canvas import Canvas
