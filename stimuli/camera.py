@@ -50,7 +50,7 @@ class Camera(Stimulus):
         self.scene = scene
         self.seed = seed
         if self.cue_names:
-            self._cue_board.declare(self.cue_names)
+            self._cue_board.declared |= self.cue_names
 
     @cached_property
     def _cue_board(self) -> CueBoard:

@@ -1,7 +1,6 @@
 """Cues: named moments of a camera or a scene, such as a heel strike or a hit."""
 
 import math
-from collections.abc import Mapping
 
 from camstudy.core.errors import UserError
 
@@ -26,13 +25,10 @@ class CueBoard:
 
     def __init__(self) -> None:
         self.declared: dict[str, str] = {}
+        """The name and meaning of each cue that a camera may give."""
         self.given: list[tuple[str, float | None, float]] = []
         """The name, time and gain of each cue that has not been collected yet."""
         self._givers: dict[str, int] = {}
-
-    def declare(self, cues: Mapping[str, str]) -> None:
-        """Add the names and meanings of some cues."""
-        self.declared |= cues
 
     def give(self, giver: object, name: str, at_s: float | None, gain: float) -> None:
         """Add a cue. If several cameras give one name, as in a blend, only the first is heard."""

@@ -47,11 +47,8 @@ class Recipe:
     def heard_and_felt(self) -> Hashable:
         """A key that is equal for recipes with the same sound and rumble."""
         sound, pulses = self.sound, frozenset(self.rumble.by_cue.items())
-        return sound.audible and (
-            frozenset(sound.by_cue.items()),
-            sound.track,
-            sound.volume,
-        ), pulses
+        heard = sound.audible and (frozenset(sound.by_cue.items()), sound.track, sound.volume)
+        return heard, pulses
 
     @property
     def audible(self) -> bool:
@@ -61,14 +58,9 @@ class Recipe:
     @property
     def measures(self) -> dict[str, str]:
         """The name and meaning of each value that the presentation's summary may have."""
-        own = {
-            k: v
-            for s in (self.camera, self.scene)
-            for k, v in s.cls.measures_with(s.params).items()
-        }
-        return own | {
-            k: v for k, v in (self.view.measures | ENDING_MEASURES).items() if k not in own
-        }
+        camera, scene = (spec.cls.measures_with(spec.params) for spec in (self.camera, self.scene))
+        own, common = {**camera, **scene}, self.view.measures | ENDING_MEASURES
+        return own | {name: meaning for name, meaning in common.items() if name not in own}
 
     def as_data(self, seed: bool = True, context: object = FOR_RECORDS) -> dict[str, Any]:
         """The recipe as it is recorded, which names files without their folders."""

@@ -24,7 +24,7 @@ from camstudy.stimuli.cues import FOOTFALL_CUES, REFERENCE_KG
 from camstudy.stimuli.gait.body import MODES, STOP, GaitBody, Level
 from camstudy.stimuli.gait.head import EYE_RATIO, GaitHead
 from camstudy.stimuli.gait.params import GaitModel
-from camstudy.stimuli.gait.steps import before_the_start, next_step
+from camstudy.stimuli.gait.steps import Step, next_step
 from camstudy.stimuli.geometry.walker import Walker
 from camstudy.stimuli.pose import Pose, clamp
 from camstudy.stimuli.scene import Scene
@@ -160,7 +160,9 @@ class Gait(Straight):
         if self._walker:
             self.uses, self.columns = WALK_AND_LOOK, self.columns | WALK_COLUMNS
         at_rest = params.drive != "passive" or params.from_rest
-        self._step = before_the_start(self._body, STOP if at_rest else self._script.mode)
+        mode = STOP if at_rest else self._script.mode
+        # A step of zero duration precedes the first real step.
+        self._step = Step(mode, mode, start_energy=params.energy)
         self._head = GaitHead(params, self._step)
         self._t_s = self._age_s = 0.0
         self._energy = params.energy

@@ -55,11 +55,6 @@ class Step:
         return goal + (self.start_pitch - goal) * math.exp(-PITCH_RATE * age_s)
 
 
-def before_the_start(body: GaitBody, mode: int) -> Step:
-    """A step of zero duration that precedes the first real step."""
-    return Step(mode, mode, start_energy=body.model.energy)
-
-
 def next_step(
     body: GaitBody, last: Step, request: Level, ground_m: Callable[[float], float]
 ) -> Step:

@@ -70,10 +70,8 @@ def _srgb(image: Image.Image) -> Image.Image:
     if not profile:
         return plain
     mode = {"1": "L", "L": "L", "LA": "L", "CMYK": "CMYK"}.get(image.mode, "RGB")
-    colours, srgb = (
-        (image if mode == "CMYK" else plain).convert(mode),
-        ImageCms.createProfile("sRGB"),
-    )
+    colours = (image if mode == "CMYK" else plain).convert(mode)
+    srgb = ImageCms.createProfile("sRGB")
     try:
         converted = ImageCms.profileToProfile(colours, io.BytesIO(profile), srgb, outputMode="RGB")
     except ImageCms.PyCMSError:

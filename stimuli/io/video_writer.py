@@ -52,7 +52,8 @@ class VideoWriter:
         # Where frames are stored out of order, MP4 loses the duration of an uneven clip's last one.
         self._options = {"preset": "veryfast", "crf": str(crf)} | ({"bf": "0"} if uneven else {})
         self._reformatter = VideoReformatter()
-        self._t_s = 0.0
+        self.duration_s = 0.0
+        """The length of the frames so far."""
         self._durations: dict[int | None, int] = {}
 
     def __enter__(self) -> Self:
@@ -93,10 +94,10 @@ class VideoWriter:
         )
         with self._reporting():
             self._dub()
-        converted.pts = begins = round(self._t_s * TICKS_PER_S)
+        converted.pts = begins = round(self.duration_s * TICKS_PER_S)
         converted.time_base = Fraction(1, TICKS_PER_S)
-        self._t_s += duration_s or 1 / self._rate_hz
-        self._durations[begins] = round(self._t_s * TICKS_PER_S) - begins
+        self.duration_s += duration_s or 1 / self._rate_hz
+        self._durations[begins] = round(self.duration_s * TICKS_PER_S) - begins
         with self._reporting():
             self._encode(converted)
 
@@ -115,14 +116,9 @@ class VideoWriter:
                 self._file.close()
             self._partial.unlink(missing_ok=True)
 
-    @property
-    def duration_s(self) -> float:
-        """The length of the frames so far."""
-        return self._t_s
-
     def _dub(self) -> None:
         """Add sound up to the end of the frames so far."""
-        while self._sound and (due := round(self._t_s * RATE_HZ) - self._samples) > 0:
+        while self._sound and (due := round(self.duration_s * RATE_HZ) - self._samples) > 0:
             samples = self._sound(min(due, RATE_HZ))
             frame = av.AudioFrame.from_ndarray(samples.reshape(1, -1), "s16", "stereo")
             frame.sample_rate, frame.time_base = RATE_HZ, Fraction(1, RATE_HZ)

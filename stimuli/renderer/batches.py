@@ -19,12 +19,8 @@ class Call:
     """A batch with its shader and its texture, ready to be drawn."""
 
     def __init__(self, batch: Batch, program: Program, texture: int) -> None:
-        self.program, self.texture, self.page, self._spans = (
-            program,
-            texture,
-            batch.page,
-            batch.spans,
-        )
+        self.program, self.texture = program, texture
+        self.page, self._spans = batch.page, batch.spans
         self.runs: list[tuple[int, int]] = []
         """The count and byte offset of each stretch of indices that is shown."""
 

@@ -79,9 +79,8 @@ class Packer:
 
     def pack(self, scene: Scene, camera: Camera | None, flat: bool) -> Packed:
         """Return a scene and the props of the camera in it, packed."""
-        packed = self._packed.get(owner := camera or scene) or self._packed.setdefault(
-            owner, Packed()
-        )
+        owner = camera or scene
+        packed = self._packed.get(owner) or self._packed.setdefault(owner, Packed())
         if not (flat or packed.scene):
             key, per_page = scene.look(), self._per_page
             look = self._looks.get(key) or pack_model(scene.model(), scene.props(), per_page)

@@ -4,6 +4,7 @@ import math
 from array import array
 from typing import TYPE_CHECKING
 
+from camstudy.stimuli.geometry.rotations import from_angles
 from camstudy.stimuli.pose import Lens, Pose, Vec3
 from camstudy.stimuli.stimulus import Value
 
@@ -67,8 +68,6 @@ class TrackingMeter:
 def _quaternions(angles_deg: "Floats") -> "Floats":
     """The frames' rotations, each with the sign nearer to the one before."""
     import numpy as np
-
-    from camstudy.stimuli.geometry.rotations import from_angles
 
     rotations = np.array([from_angles(*row) for row in angles_deg.tolist()]).reshape(-1, 4)
     flips = np.where((rotations[1:] * rotations[:-1]).sum(axis=1) < 0, -1, 1)

@@ -100,11 +100,12 @@ class Ball(TrackingScene):
         return playing_field()
 
     def props(self) -> Props:
-        from camstudy.stimuli.assets.tracking.scenery import striped_ball
+        from camstudy.stimuli.assets.tracking.scenery import striped
         from camstudy.stimuli.geometry.shadows import contact_shadow
+        from camstudy.stimuli.geometry.shapes import sphere
 
         radius_m = self.params.radius_m
-        ball = striped_ball(radius_m, "#e8332a", "#ffffff").turned(0, 35, 25)
+        ball = striped(sphere(radius_m, sides=24), 6, "#e8332a", "#ffffff").turned(0, 35, 25)
         return {"ball": ball, "ball shadow": contact_shadow(1.6 * radius_m, strength=0.6)}
 
     def placements(self) -> Placements:

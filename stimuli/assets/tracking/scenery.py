@@ -111,11 +111,6 @@ def rock(color: Color) -> Mesh:
     return sphere(0.5, color, 6).turned(10, 25, 40).scaled(1.25, 0.9, 0.7).moved(z_m=0.12).faceted()
 
 
-def striped_ball(radius_m: float, first: Color, second: Color) -> Mesh:
-    """A ball in six segments of two colours."""
-    return striped(sphere(radius_m, sides=24), 6, first, second)
-
-
 def striped(solid: Mesh, count: int, *colors: Color) -> Mesh:
     """Paint a solid of revolution in ``count`` vertical stripes."""
     order = solid.faces.ravel()

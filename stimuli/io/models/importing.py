@@ -39,9 +39,8 @@ def read_model(path: Path) -> ImportedModel:
     parts, triangles = [], 0
     with explained(path, _REMEDY):
         for surface in (one for one in source.surfaces() if len(one.faces)):
-            if (
-                triangles := triangles + len(surface.faces) * len(surface.places)
-            ) > LIMIT_TRIANGLES:
+            triangles += len(surface.faces) * len(surface.places)
+            if triangles > LIMIT_TRIANGLES:
                 raise UserError(
                     f"the model has at least {triangles:,} triangles, "
                     f"over the limit of {LIMIT_TRIANGLES:,}",

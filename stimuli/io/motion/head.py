@@ -72,7 +72,6 @@ class HeadMotion:
     track: Track
     joints_m: Array
     """Every joint's position, at each of the track's times: (frames, joints, 3)."""
-    names: list[str]
     parents: list[int]
     head_path: Array
     """The head joint in every frame, skipped ones too, in the file's units and axes."""
@@ -155,7 +154,7 @@ def _read(path: Path, _version: object, options: BvhOptions) -> HeadMotion:
     }
     track = Track(times_s, joints_m[:, head], quaternions, "cubic")
     parents = [joint.parent for joint in bvh.joints]
-    return HeadMotion(track, joints_m, names, parents, everything[:, head].copy(), reading)
+    return HeadMotion(track, joints_m, parents, everything[:, head].copy(), reading)
 
 
 def _parts(name: str) -> list[str]:

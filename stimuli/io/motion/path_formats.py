@@ -148,9 +148,8 @@ def read_nerf(path: Path, options: PathOptions) -> FilePoses:
     with explained(path, remedy):
         data = json.loads(read_text(path, LIMIT_MB))
         is_path = "camera_path" in data
-        key, matrix = (
-            ("camera_path", "camera_to_world") if is_path else ("frames", "transform_matrix")
-        )
+        key = "camera_path" if is_path else "frames"
+        matrix = "camera_to_world" if is_path else "transform_matrix"
         # What a frame does not say of its lens, the top of the file may.
         frames = [data | frame for frame in data[key]]
         if len(frames) < 2:
