@@ -209,7 +209,7 @@ class Study:
         try:
             split = task.split_recipe(recipe)
         except UserError as error:
-            raise placed(error, self.protocol.document.place(crossing.where)) from None
+            raise placed(error, self.place(part.part)) from None
         return Setup(task, tuple(split.values()), tuple(split), (levels,) * len(split), during)
 
     def _during(self, crossing: Crossing, variables: dict[str, Any]) -> During | None:
@@ -276,8 +276,11 @@ class Study:
         try:
             return Presentation(recipe, self.lens)
         except UserError as error:
-            where = self.protocol.crossings[trial.part].where
-            raise placed(error, self.protocol.document.place(where)) from None
+            raise placed(error, self.place(trial.part)) from None
+
+    def place(self, part: str) -> str:
+        """The file and line of a part."""
+        return self.protocol.document.place(self.protocol.crossings[part].where)
 
     def checked_result(self, task: Task, result: Any) -> TrialResult:
         """Return a task's result, after checking its keys against the task's ``columns``."""

@@ -40,9 +40,8 @@ def compared_clip_warnings(study: Study) -> Iterator[str]:
                 continue
             found[trial.part, fault].setdefault(frozenset((a, b)), example)
     for (part, fault), pairs in found.items():
-        place = study.protocol.document.place(study.protocol.crossings[part].where)
         text = fault.format(count=counted(len(pairs), "pair"), example=next(iter(pairs.values())))
-        yield f"{place}: {text}"
+        yield f"{study.place(part)}: {text}"
 
 
 def _file_and_length(recipe: Recipe) -> tuple[Path, float] | None:

@@ -3,7 +3,7 @@
 import time
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice, pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -32,14 +32,6 @@ LIMIT_STEP_S = 0.5 / 60
 """A step that takes half a 60 Hz frame leaves too little for drawing."""
 
 
-class Tried(NamedTuple):
-    """The name and step time of a camera and scene that passed ``try_out``."""
-
-    name: str
-    step_s: float
-    """The 99th percentile of step time in seconds, taking each step's quicker time of two runs."""
-
-
 def sample(study: Study) -> list[tuple[Trial, Recipe]]:
     """Choose the presentations to play: all of them, or an even sample of ``LIMIT_PLAYED``."""
     recipes = study.distinct_recipes()
@@ -49,7 +41,7 @@ def sample(study: Study) -> list[tuple[Trial, Recipe]]:
 
 def rehearse(study: Study, trial: Trial, recipe: Recipe) -> Iterator[UserError | str]:
     """Play a presentation to its end. Yield its errors, and its warnings as text."""
-    place = study.protocol.document.place(study.protocol.crossings[trial.part].where)
+    place = study.place(trial.part)
     try:
         with blaming_plugins(recipe, place):
             shown = Presentation(recipe, study.lens)
@@ -89,8 +81,11 @@ def _within(bounds: tuple[float, float, float, float] | None, pose: Pose) -> boo
     return bounds[0] <= pose.x_m <= bounds[1] and bounds[2] <= pose.y_m <= bounds[3]
 
 
-def try_out(recipe: Recipe, name: str) -> Tried:
-    """Check that a camera and scene are repeatable and quick, and match their declarations."""
+def try_out(recipe: Recipe, name: str) -> float:
+    """Check that a camera and scene are repeatable and quick, and match their declarations.
+
+    Return the 99th percentile of step time in seconds, taking each step's quicker time of two runs.
+    """
     (rows, times, shown), (again, times_again, _) = _run(recipe), _run(recipe)
     for stimulus in (shown.camera, shown.scene):
         _check_declarations(stimulus)
@@ -115,7 +110,7 @@ def try_out(recipe: Recipe, name: str) -> Tried:
             f"a step of `{name}` takes {step_s * 1000:.1f} ms, so frames would be late",
             remedy=f"Bring it under {BUDGET_S * 1000:.1f} ms: move work into __init__.",
         )
-    return Tried(name, step_s)
+    return step_s
 
 
 def _run(recipe: Recipe) -> tuple[list[tuple[Value, ...]], list[float], Presentation]:

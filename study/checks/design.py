@@ -49,10 +49,9 @@ def confounds(study: Study) -> Iterator[str]:
                 f"`{a}` and `{b}` always go together in these slots, so their effects cannot be "
                 f"told apart. Crossing them takes at least {needed * len(protocol.groups)} slots."
             )
-    for crossing in protocol.crossings.values():
+    for name, crossing in protocol.crossings.items():
         if not crossing.part.practice:
-            place = protocol.document.place(crossing.where)
-            yield from (f"{place}: {text}" for text in _within(study, crossing))
+            yield from (f"{study.place(name)}: {text}" for text in _within(study, crossing))
 
 
 def _always_together(rows: list[Levels] | list[dict[str, str]], a: str, b: str) -> bool:

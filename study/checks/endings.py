@@ -12,7 +12,7 @@ def check_endings(study: Study) -> None:
     for trial, recipe in study.distinct_recipes():
         where, error_at = study.protocol.crossings[trial.part].where, study.protocol.document.error
         try:
-            with blaming_plugins(recipe, study.protocol.document.place(where)):
+            with blaming_plugins(recipe, study.place(trial.part)):
                 shown = study.presentation(trial, recipe)
         except UserError as error:
             errors.append(error)

@@ -54,10 +54,9 @@ def review_study(
     if study.protocol.definition.markers and not find_spec("pylsl"):
         warnings.append(f"`markers: lsl` needs pylsl on the lab's computer. {INSTALL}")
     if stimuli:
-        parts = [c for c in study.protocol.crossings.values() if not c.part.practice]
-        for crossing in progress(parts, "Comparing the stimuli", len(parts)):
-            place = study.protocol.document.place(crossing.where)
-            warnings += [f"{place}: {text}" for text in review_part(study, crossing.part.part)]
+        parts = [name for name, c in study.protocol.crossings.items() if not c.part.practice]
+        for name in progress(parts, "Comparing the stimuli", len(parts)):
+            warnings += [f"{study.place(name)}: {text}" for text in review_part(study, name)]
     return StudyReview(
         list(_parts(study)), [*_duration_and_balance(study), *covered, *staged, *tried], warnings
     )
@@ -76,11 +75,11 @@ def _try_presentations(study: Study) -> tuple[list[str], list[str]]:
         said = list(contracts.rehearse(study, trial, recipe))
         found = [one for one in said if isinstance(one, UserError)]
         doubts += [one for one in said if isinstance(one, str)]
-        if not found and (names := plug_ins_in(recipe)):
-            place = study.protocol.document.place(study.protocol.crossings[trial.part].where)
+        if not found and (name := "` with `".join(plug_ins_in(recipe))):
+            place = study.place(trial.part)
             try:
                 with blaming_plugins(recipe, place):
-                    name, step_s = contracts.try_out(recipe, "` with `".join(names))
+                    step_s = contracts.try_out(recipe, name)
                 slowest[name] = max(step_s, slowest.get(name, 0.0))
             except UserError as error:
                 found.append(placed(error, place))

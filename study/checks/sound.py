@@ -57,7 +57,7 @@ def side_by_side_warnings(study: Study) -> Iterator[str]:
         together = task.shows_all_levels or getattr(task.params, "layout", "") == "side_by_side"
         if together and heard > 1 and trial.part not in parts:
             parts.add(trial.part)
-            place = study.protocol.document.place(study.protocol.crossings[trial.part].where)
+            place = study.place(trial.part)
             yield (
                 f"{place}: the pictures are side by side, so their sounds are mixed, and nobody "
                 "can tell which belongs to which. If the sounds differ, show them in turn."

@@ -238,9 +238,8 @@ class DesktopStage(SessionStage):
         times = [e.t_s for e in self.pages.keys if e.name == key and e.t_s <= closed_s]
         if self.markers:
             self.markers.pressed(key, times)
-        presses_s, events_s = (
-            [t_s - player.onset_s for t_s in x] for x in (times, player.events_s)
-        )
+        presses_s = [t_s - player.onset_s for t_s in times]
+        events_s = [t_s - player.onset_s for t_s in player.events_s]
         return Presses(
             presses_s, min(events_s, default=None), closed_s - player.onset_s, events_s[1:]
         )
@@ -280,9 +279,8 @@ class DesktopStage(SessionStage):
 
     def _record(self, player: Player, number: int, write: WriteFrames) -> dict[str, Any]:
         player.end_s = player.end_s or self.hardware.now()
-        record = {
-            "frames": write(number, player.table([*self.hardware.raw_columns]))
-        } | player.record()
+        frames = write(number, player.table([*self.hardware.raw_columns]))
+        record = {"frames": frames} | player.record()
         audio = self.hardware.sound_record(player.presentation)
         return record | ({"audio": audio} if audio else {})
 

@@ -155,9 +155,8 @@ class PictureStage(EngineStage):
         pages, screen, shown = self.pages, self.hardware, player.presentation
         pages.moving = player.needs_steps = True  # A step is also when the stop key is looked for.
         play["png"] = screen.overlay(labels, hint, pages.banner, shown.mask.crosshair)
-        screen.png(
-            pages.with_common_fields(self._ending)
-        )  # So that it can follow the last frame at once.
+        # So that it can follow the last frame at once.
+        screen.png(pages.with_common_fields(self._ending))
         self.engine.send({"type": "load", "settings": play["settings"], "seed": play["seed"]})
         cross = Page(title="".join(labels), fixation=True) if self.fixation_s else Page()
         pages.idle(pages.show(cross) + self.fixation_s - screen.period_s)

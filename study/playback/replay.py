@@ -40,11 +40,6 @@ class Recording:
     frames: list[Any]
     """A named tuple for each frame: those of ``_COLUMNS`` that the log has."""
 
-    def start(self, lens: Lens | None = None) -> "Playback":
-        """Start a playback at the first frame. By default it uses the session's lens."""
-        lens = lens or Lens(*self.logged["lens"])
-        return Playback(self, Player(self.recipe, lens, received=self.received(0)))
-
     @property
     def by_engine(self) -> bool:
         """Whether a game engine moved the camera, so that its path cannot be recomputed."""
@@ -56,7 +51,7 @@ class Recording:
 
     def verify(self) -> Deviation:
         """Recompute every frame's pose and field of view, and compare them with the log."""
-        playback, worst, first = self.start(), [0.0, 0.0, 0.0], None
+        playback, worst, first = Playback(self, Lens(*self.logged["lens"])), [0.0, 0.0, 0.0], None
         for number, row in enumerate(self.frames, 1):
             if number > 1 and not (0 <= row.dt_s <= LIMIT_S and math.isfinite(sum(row[8:]))):
                 return Deviation(math.inf, math.inf, math.inf, first or number)
@@ -81,11 +76,12 @@ class Recording:
 
 
 class Playback:
-    """Steps a presentation through the frames of a recording."""
+    """Steps a presentation through the frames of a recording. A new one is at the first."""
 
-    def __init__(self, recording: Recording, player: Player) -> None:
+    def __init__(self, recording: Recording, lens: Lens) -> None:
         self.frames, self._received = recording.frames, recording.received
-        self._player, self.shown = player, player.presentation
+        self._player = Player(recording.recipe, lens, received=recording.received(0))
+        self.shown = self._player.presentation
         self.at = 0
 
     @property

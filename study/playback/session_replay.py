@@ -13,7 +13,7 @@ from camstudy.participants.storage.folder import DataFolder
 from camstudy.participants.storage.sessions import Session
 from camstudy.participants.storage.versions import Version
 from camstudy.study.desktop.ui.page import Overlay
-from camstudy.study.playback.replay import Recording, recordings, together
+from camstudy.study.playback.replay import Playback, Recording, recordings, together
 from camstudy.study.study import Study, shown_texts
 
 VIDEO_HZ = 60
@@ -84,7 +84,7 @@ class SessionReplay:
         ):
             for name, group in self._groups("Drawing"):
                 lens = self.study.lens._replace(aspect=VIDEO_SIZE[0] / VIDEO_SIZE[1] / len(group))
-                playbacks, frame = [recording.start(lens) for recording in group], 0
+                playbacks, frame = [Playback(recording, lens) for recording in group], 0
                 shown, labels = [one.shown for one in playbacks], [mark + name] * len(group)
                 dubbing.start(shown, video.duration_s)
                 while not frame or not all(playback.finished for playback in playbacks):
@@ -103,7 +103,7 @@ class SessionReplay:
             for name, group in self._groups("Showing"):
                 banner = f"Replay, {self.session.kind}: {name}"
                 overlay = Overlay(footer="Enter skips · Escape ends", banner=banner)
-                playbacks = [recording.start(hardware.lens(len(group))) for recording in group]
+                playbacks = [Playback(recording, hardware.lens(len(group))) for recording in group]
                 shown = [playback.shown for playback in playbacks]
                 hardware.prepare(shown, [overlay], [])
                 hardware.begin_motion(shown)

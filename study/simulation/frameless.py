@@ -46,10 +46,8 @@ def simulate_events(
     As in a real study, somebody who stops for sickness is replaced unless they are analysed.
     """
     for earlier in range(REPLACEMENTS + 1):
-        journal, observer = (
-            _MemoryRecord(slot),
-            Observer(seed, slot + earlier * 10**6, null, assumed),
-        )
+        journal = _MemoryRecord(slot)
+        observer = Observer(seed, slot + earlier * 10**6, null, assumed)
         ending = run_session(study, journal, _FramelessStage(study, observer))
         if ending != "sickness" or keeps_stoppers(study.protocol):
             return journal.events

@@ -58,7 +58,7 @@ def test_built_in_kinds_keep_the_plug_ins_contract(name, monkeypatch):
     monkeypatch.setattr(contracts, "LIMIT_STEP_S", float("inf"))  # Speed is for the benchmarks.
     with open_study(name) as study:
         kinds = {(r.scene.cls, r.camera.cls): r for _, r in study.distinct_recipes()}
-        assert all(contracts.try_out(recipe, name).step_s > 0 for recipe in kinds.values())
+        assert all(contracts.try_out(recipe, name) > 0 for recipe in kinds.values())
 
 
 def test_no_code_knows_a_shipped_study_by_name():

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from typing import Any
 
 from camstudy.core.errors import UserError
@@ -106,10 +106,7 @@ def open_markers(
     if not definition.markers:
         yield None
         return
-    outlets = Outlets(definition.name, participant, warn)
-    try:
+    with closing(Outlets(definition.name, participant, warn)) as outlets:
         if wait:
             outlets.wait_for_recorder()
         yield Markers(outlets.send_marker, outlets.send_pose, now, outlets.taken)
-    finally:
-        outlets.close()

@@ -69,12 +69,12 @@ class WindowHardware(Hardware):
         joystick: Joystick | None,
         settings: Input,
     ) -> None:
-        self._settings, needs_joystick = settings, settings.device == "joystick"
+        self._settings, self._needs_joystick = settings, settings.device == "joystick"
         self.screen, self.refresh, self.joystick = screen, refresh, joystick
-        self._canvas, self._queue, self._needs_joystick = canvas, queue, needs_joystick
+        self._canvas, self._queue = canvas, queue
         self.period_s = refresh.period_s
         self.raw_columns = RAW_COLUMNS if joystick else {}
-        self.device = "joystick" if joystick and joystick.attached else "keyboard"
+        self.device = "joystick" if self._pad() else "keyboard"
         self._beat = FlipPredictor(refresh)
         self._window_events = WindowEvents(screen.handle, queue, canvas.size_px)
         self.mouse = self._window_events.mouse
@@ -213,8 +213,7 @@ class WindowHardware(Hardware):
         return self._raw
 
     def ready(self) -> bool:
-        attached = self.joystick is not None and self.joystick.attached
-        return self._window_events.focused and (attached or not self._needs_joystick)
+        return self._window_events.focused and (self._pad() is not None or not self._needs_joystick)
 
     def _pump(self) -> None:
         self._window_events.pump()
@@ -312,14 +311,13 @@ def open_hardware(
         settings = quality or display.quality, display.fov(), display.photodiode
         canvas = stack.enter_context(closing(Canvas(window.size_px(), fonts, *settings)))
         queue = stack.enter_context(closing(KeyQueue()))
-        needed = input.device == "joystick"
         hardware = WindowHardware(window, refresh, canvas, queue, stick, input)
         hardware.sound, hardware.rumble = players
         stack.callback(hardware.mouse.close)
         if stick and (device := stick.device) and not stick.calibration:
             if calibration := calibrate(hardware, stick, device):
                 joystick_mapping.save(device.identity, calibration)
-            elif needed:
+            elif input.device == "joystick":
                 raise UserError(
                     f"the calibration of {device.name} was cancelled",
                     remedy="Run `camstudy calibrate`, and follow it to its end.",
