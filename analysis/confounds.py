@@ -10,7 +10,7 @@ from camstudy.analysis.censoring import ENDING_COLUMN
 from camstudy.analysis.data import Data
 from camstudy.analysis.display import joined
 from camstudy.analysis.methods.survival import Flags
-from camstudy.analysis.scores import Indices
+from camstudy.analysis.scores import Indices, numbered
 
 STIMULUS_COLUMN = re.compile(
     r"(scene|clip|video|image|content|stimulus|story|item)s?([ _]?(id|name))?", re.IGNORECASE
@@ -149,7 +149,7 @@ def _same_but_for_the_level(data: Data, factor: str, column: str) -> bool:
 
 def _apart(levels: Indices, others: Indices, people: Indices, stimulus: bool) -> bool:
     """Whether some combinations are missing by design, and not by the luck of a sample."""
-    rows, columns, who = (np.unique(x, return_inverse=True)[1] for x in (levels, others, people))
+    rows, columns, who = map(numbered, (levels, others, people))
     shape = rows.max() + 1, columns.max() + 1
     if min(shape) < 2 or shape[0] * shape[1] > 1e7:
         return False

@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
 from camstudy.analysis.tables import LeftOut
 
@@ -18,6 +18,11 @@ Keys = dict[str, str]
 def present(values: Floats) -> Floats:
     """The values that are not missing."""
     return values[~np.isnan(values)]
+
+
+def numbered(values: ArrayLike) -> Indices:
+    """Each value's place among the distinct ones, from 0 for the lowest."""
+    return np.unique(values, return_inverse=True)[1]
 
 
 class Trials(NamedTuple):

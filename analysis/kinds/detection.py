@@ -136,7 +136,7 @@ class Detection(Analysis):
         each = jackknifed(data, cells, compute)
         d_prime = each["d_prime"]
         left_out = d_prime.gaps(lambda cell: f"signal or noise in {data.name(cell)}")
-        result = self._sensitivity(data, d_prime, each, left_out, window_s)
+        result = self._sensitivity(data, each, left_out, window_s)
         if shortest_s:
             text = (
                 "Some conditions left less time to answer than others, so only presses within "
@@ -180,17 +180,12 @@ class Detection(Analysis):
         return round(min(usual), 2) if usual and min(usual) < _SHORTER * max(usual) else None
 
     def _sensitivity(
-        self,
-        data: Data,
-        d_prime: Scores,
-        each: dict[str, Scores],
-        left_out: list[LeftOut],
-        window_s: float | None,
+        self, data: Data, each: dict[str, Scores], left_out: list[LeftOut], window_s: float | None
     ) -> Result:
         params = self.params
         tests = Tests(data, params.correction, params.alpha)
         biased = bool(present(each["d_prime_guessing"].values).any())
-        for i, cell in enumerate(d_prime.cells):
+        for i, cell in enumerate(each["d_prime"].cells):
             found = {name: summary(scores.sample(i)) for name, scores in each.items()}
             row: Row = {"n": found["d_prime"]["n"]}
             row |= {name: found[name]["mean"] for name in ("hit_rate", "false_alarm_rate")}

@@ -26,7 +26,7 @@ from camstudy.analysis.methods.gee import (
 )
 from camstudy.analysis.methods.means import t_margin
 from camstudy.analysis.results import Result
-from camstudy.analysis.scores import Floats, Keys
+from camstudy.analysis.scores import Floats, Keys, numbered
 from camstudy.analysis.tables import Row, Table, keyed
 
 INTERCEPT = "(Intercept)"
@@ -168,7 +168,7 @@ class Gee(Analysis):
         names, treatment, effects = self._design(data)
         rows = np.repeat(np.arange(len(data)), trials.astype(int))
         nth = np.arange(len(rows)) - (np.cumsum(trials) - trials)[rows]
-        people = np.unique(data.codes(data.subject), return_inverse=True)[1][rows]
+        people = numbered(data.codes(data.subject))[rows]
         outcomes = (nth < successes[rows]).astype(float)
         fit = fit_gee(
             treatment[rows], outcomes, people, params.link, params.correlation, params.errors
@@ -188,7 +188,7 @@ class Gee(Analysis):
             if not 1 < len(levels) <= LIMIT_COEFFICIENTS:
                 many = f"{len(levels)} levels (give a numeric predictor as `level`)"
                 raise NoFit(f"{factor} has {many if len(levels) > 1 else 'only one level'}")
-            codes = np.unique(data.codes(factor), return_inverse=True)[1]
+            codes = numbered(data.codes(factor))
             names[factor] = [f"{factor} = {level}" for level in levels[1:]]
             plain[factor], centred[factor] = (
                 np.eye(len(levels))[codes, 1:],

@@ -100,13 +100,10 @@ class Ranks(Analysis):
         tested["alpha"] = params.alpha
         corrected = tested | {"correction": params.correction}
         if data.random:  # Rank tests cannot allow for them.
-            omnibus, name = Anova(AnovaParams(**tested)).run(ranked), "anova"
+            omnibus = Anova(AnovaParams(**tested)).run(ranked)
             pairs = Pairwise(PairwiseParams(**corrected)).run(ranked)
         else:
-            omnibus, name = (
-                Friedman(FriedmanParams(**tested, exact=params.exact)).run(ranked),
-                "friedman",
-            )
+            omnibus = Friedman(FriedmanParams(**tested, exact=params.exact)).run(ranked)
             pairs = Wilcoxon(WilcoxonParams(**corrected)).run(ranked)
         for table in (x for x in omnibus.tables if x.name in ("tests", "effects")):
             table.title = omnibus.title
@@ -114,7 +111,7 @@ class Ranks(Analysis):
                 family = row["family"].replace(ONE_FAMILY, "all conditions")
                 row["family"] = f"{family}, {'ANOVA' if data.random else 'Friedman'}"
         result = self._means(ranked, condition, rank)
-        _add(result, omnibus, {"tests": name, "effects": name})
+        _add(result, omnibus, {"tests": "friedman", "effects": "anova"})
         _add(result, pairs, {"tests": "pairs"})
         result.figures = omnibus.figures
         for figure in result.figures:

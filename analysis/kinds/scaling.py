@@ -129,9 +129,8 @@ class Scaling(ChoiceAnalysis):
 
     def run(self, data: Data) -> Result:
         params, (lead, model, unit) = self.params, self._lead
-        random = data.random
         answered, pairs, left_out = distinct_pairs(
-            data.complete(random), params.first, params.second
+            data.complete(data.random), params.first, params.second
         )
         pairs = self.named(pairs)
         data = answered.take(self.choices(answered)[1] > 0)
@@ -146,7 +145,7 @@ class Scaling(ChoiceAnalysis):
                 rows["wins"] += [keyed(keys, row) for row in _win_rows(levels, wins)]
                 labels = {level: pairs.labels[level] for level in levels}
                 units = {"bradley_terry": 1.0, "thurstone": _UNITS[params.unit][0]}
-                scale = Scale(part, labels, choices, random, self._order_term, units)
+                scale = Scale(part, labels, choices, self._order_term, units)
             except NoFit as reason:
                 result.statements.append(sentence(place, f"no scale values, since {reason}"))
                 continue
@@ -163,7 +162,7 @@ class Scaling(ChoiceAnalysis):
             if found["scales"]:
                 estimates[place] = [_estimate(labels, row, lead) for row in found["scales"]]
         gaps = tests.result("differences", lambda row, p: self._wording(pairs, row, p))
-        result.tables = self._tables(rows, gaps, pairs, random)
+        result.tables = self._tables(rows, gaps, pairs, data.random)
         for table in result.tables:
             table.left_out = left_out
         self.note_ties(answered, result)

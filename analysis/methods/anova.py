@@ -12,6 +12,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
+from camstudy.analysis.methods.clustered import combined
 from camstudy.analysis.methods.means import NOISE, size_of
 from camstudy.analysis.methods.random_factors import TOO_FEW_LEVELS, Widened, widened
 from camstudy.analysis.methods.ranks import with_ties
@@ -51,7 +52,7 @@ def anova(
     inverse = np.linalg.inv(design.T @ design)
     error_df = n - design.shape[1]
     # By coefficient, the weight of each group's mean.
-    keys = np.ravel_multi_index([0 * np.arange(n), *between.values()], (1, *_sizes(between)))
+    keys = combined([np.zeros(n, dtype=np.intp), *between.values()])
     by_group = inverse @ design.T @ (keys[:, None] == np.arange(design.shape[1]))
     effects: dict[str, Row] = {}
     all_error = 0.0
@@ -84,10 +85,6 @@ def anova(
     return effects
 
 
-def _sizes(between: Mapping[str, Indices]) -> list[int]:
-    return [codes.max() + 1 for codes in between.values()]
-
-
 def aligned_rank_anova(
     scores: Floats, within: Mapping[str, int], between: Mapping[str, Indices]
 ) -> dict[str, Row]:
@@ -105,8 +102,7 @@ def aligned_rank_anova(
     codes |= dict(zip(within, places[1:], strict=True))
     values, means = scores.ravel(), {}
     for term in terms(list(codes)):
-        keys = np.array([0 * places[0], *(codes[f] for f in term)])
-        cell = np.unique(keys, axis=1, return_inverse=True)[1].ravel()
+        cell = combined([0 * places[0], *(codes[f] for f in term)])
         means[term] = (np.bincount(cell, values) / np.bincount(cell))[cell]
     effects = anova(scores, within, between)
     repeated = [":".join(term) for term in terms(list(within)) if term]

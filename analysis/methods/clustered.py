@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from camstudy.analysis.scores import Floats, Indices
+from camstudy.analysis.scores import Floats, Indices, numbered
 
 _BATCH = 64
 _FEWEST_DF = 0.5
@@ -37,7 +37,7 @@ class Clusters:
     """The rows' participants, and their levels of each random factor."""
 
     def __init__(self, columns: Sequence[Indices]) -> None:
-        self.columns = [_numbered(codes) for codes in columns]
+        self.columns = [numbered(codes) for codes in columns]
         self.groupings: list[Indices] = []
         """Each column's clusters, followed by those of each combination of columns."""
         self.signs: list[int] = []
@@ -97,12 +97,8 @@ def combined(columns: Sequence[Indices]) -> Indices:
     """A code for each combination of these columns' codes."""
     codes, *others = columns
     for other in others:
-        codes = _numbered(codes * (other.max() + 1) + other)
+        codes = numbered(codes * (other.max() + 1) + other)
     return codes
-
-
-def _numbered(codes: Indices) -> Indices:
-    return np.unique(codes, return_inverse=True)[1]
 
 
 def _sums(codes: Indices, pulls: Pulls) -> tuple[Floats, Floats]:

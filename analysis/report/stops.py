@@ -31,12 +31,12 @@ STOP_TESTS = (
 def stops(protocol: Protocol, sessions: Sequence[Session]) -> Result:
     """Count the stops in each group, and by the condition that was shown last."""
     began = [s for s in sessions if s.slot is not None and s.progress != "withdrawn"]
-    stopped = [s for s in began if s.stop in _HEADINGS]
+    stopped = [s for s in began if _has_stopped(s)]
     if not stopped:
         rated = "reached the sickness limit or " if protocol.definition.safety.sickness else ""
         return Result(sentences=[f"Nobody {rated}pressed the stop key."] if began else [])
     counts = Counter(s.stop for s in stopped)
-    kept = sum(s.state == "finished" for s in stopped)
+    kept = _analysed(stopped)
     result = Result(
         sentences=[
             f"Of {counted(len(began), 'participant')}, {counts['sickness']} reached the sickness "

@@ -22,7 +22,7 @@ from camstudy.analysis.methods.psychometric import (
     fit_with_lapse,
     tally,
 )
-from camstudy.analysis.scores import Floats, Keys
+from camstudy.analysis.scores import Floats, Keys, numbered
 from camstudy.analysis.tables import Row
 
 DETAILS = ("x50", "x50_se", "x75", "x75_se", "intercept_se", "slope_se", "log_likelihood")
@@ -210,10 +210,7 @@ def sound_curves(each: Mapping[str, Fitted]) -> dict[str, FittedCurve]:
 
 def mean_margin(scores: Sequence[Row], subject: str, random: Sequence[str]) -> float:
     """Half the 95% interval of the mean of ``scores``' thresholds, which may be NaN."""
-    people, *others = (
-        np.unique([row[column] for row in scores], return_inverse=True)[1]
-        for column in (subject, *random)
-    )
+    people, *others = (numbered([row[column] for row in scores]) for column in (subject, *random))
     values = np.array([row["log_threshold"] for row in scores])
     own = np.bincount(people)[people].astype(float)
     shares = 1 / own / (people.max() + 1)

@@ -11,7 +11,7 @@ from camstudy.analysis.methods.binary import NoFit
 from camstudy.analysis.methods.mixed.design import Coded, ModelDesign
 from camstudy.analysis.methods.mixed.estimates import ModelName, Problem
 from camstudy.analysis.methods.mixed.formula import Formula, Variable
-from camstudy.analysis.scores import Floats, Indices
+from camstudy.analysis.scores import Floats, numbered
 from camstudy.core.errors import UserError
 
 LIMIT_ROWS = 500_000
@@ -50,7 +50,7 @@ def model_input(
         if value not in ordered and not holds_numbers(data, value):
             remedy = f"Give their order, lowest first, as the `levels` of `{value}`."
             raise UserError(f"the categories of `{value}` are not numbers", remedy=remedy)
-        response = _ranks(data.codes(value) if value in ordered else data.numbers(value)) * 1.0
+        response = numbered(data.codes(value) if value in ordered else data.numbers(value)) * 1.0
         if response.max() >= LIMIT_CATEGORIES:
             raise NoFit(f"{value} has more than the limit of {LIMIT_CATEGORIES} categories")
     if len(data.participants) < 2 and data.subject in (*sampled, *formula.groups):
@@ -61,7 +61,7 @@ def model_input(
         if (trend := _trend(data, column, column in ordered))
     }
     variables = {
-        variable: Coded(_ranks(data.codes(variable.column)), data.levels(variable.column))
+        variable: Coded(numbered(data.codes(variable.column)), data.levels(variable.column))
         if _is_factor(data, variable)
         else _numbers(data, variable)
         for variable in (*formula.variables, *trends.values())
@@ -82,8 +82,8 @@ def _trend(data: Data, column: str, ordered: bool) -> Variable | None:
         return None
     if all(map(_is_number, levels)):
         return Variable(column, "centre")
-    numbered = len({re.sub(r"[\d.]+", "0", level) for level in levels}) == 1
-    if ordered or numbered or column == PART or holds_numbers(data, column):
+    in_series = len({re.sub(r"[\d.]+", "0", level) for level in levels}) == 1
+    if ordered or in_series or column == PART or holds_numbers(data, column):
         return Variable(column, "rank")
     return None
 
@@ -107,13 +107,9 @@ def _is_factor(data: Data, variable: Variable) -> bool:
     return not holds_numbers(data, variable.column)
 
 
-def _ranks(values: Floats | Indices) -> Indices:
-    return np.unique(values, return_inverse=True)[1]
-
-
 def _numbers(data: Data, variable: Variable) -> Floats:
     if variable.function == "rank":
-        ranks = _ranks(data.codes(variable.column))
+        ranks = numbered(data.codes(variable.column))
         return np.asarray(ranks - ranks.mean())
     values = data.numbers(variable.column)
     data.refuse(np.isnan(values), variable.column, "a number")

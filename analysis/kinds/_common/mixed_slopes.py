@@ -2,11 +2,9 @@
 
 import itertools
 from collections.abc import Iterator
-from typing import NamedTuple
 
 import numpy as np
 
-from camstudy.analysis.data import Data
 from camstudy.analysis.display import degrees, interval, joined, number
 from camstudy.analysis.kinds._common.families import Tests, relation
 from camstudy.analysis.methods.mixed.design import ModelDesign
@@ -18,11 +16,6 @@ from camstudy.analysis.tables import Row
 _MOST_COMPARED = 12
 
 
-class _Slopes(NamedTuple):
-    along: Variable
-    groups: list[Variable]
-
-
 def add_slopes(slopes: Tests, differences: Tests, keys: Keys, model: MixedModel) -> None:
     """Test each group's slope against zero, and against each other group's."""
     data, design = slopes.data, model.design
@@ -30,7 +23,8 @@ def add_slopes(slopes: Tests, differences: Tests, keys: Keys, model: MixedModel)
         family = f"of {along.label} by {joined([x.column for x in groups])}"
         context = data.name(keys)
         weights = {
-            _name(data, design, cell): _slope(design, along, cell) for cell in design.cells(groups)
+            data.name(design.levels_of(cell)): _slope(design, along, cell)
+            for cell in design.cells(groups)
         }
         for name, own in weights.items():
             row = {"predictor": along.label, "at": name} | model.contrast(own)
@@ -46,11 +40,7 @@ def _family(context: str, name: str) -> str:
     return f"{context}, {name}" if context else name
 
 
-def _name(data: Data, design: ModelDesign, cell: dict[Variable, int]) -> str:
-    return data.name(design.levels_of(cell))
-
-
-def _interactions(design: ModelDesign) -> Iterator[_Slopes]:
+def _interactions(design: ModelDesign) -> Iterator[tuple[Variable, list[Variable]]]:
     """Each term in which one number, or one factor whose levels are numbers, meets factors."""
     for term in design.fixed:
         for along in term:
@@ -59,7 +49,7 @@ def _interactions(design: ModelDesign) -> Iterator[_Slopes]:
                 along in design.trends and design.trends[along].function == "centre"
             )
             if numeric and groups and design.factors.keys() >= {*groups}:
-                yield _Slopes(along, groups)
+                yield along, groups
 
 
 def _slope(design: ModelDesign, along: Variable, cell: dict[Variable, int]) -> Floats:

@@ -75,10 +75,11 @@ def against_chance(
         phrase = rank_phrase if exact else t_phrase
         return f"{score} ({numbers}) was {how} {number(chance)}, {phrase(row, p)}"
 
+    test = "Exact Wilcoxon signed-rank test" if exact else "One-sample t-test"
     result = tests.result(
         "tests",
         wording,
-        test=f"{name_of_test(exact)} of each participant's score against {chance:.4g}",
+        test=f"{test} of each participant's score against {chance:.4g}",
         tail=params.tail,
         notes=[
             sd_note(sd),
@@ -103,11 +104,6 @@ def against_chance(
     shown = named or axis_labels(measures)
     result.figures = points_figure("scores", data, shown, apart, chance, proportion)
     return result
-
-
-def name_of_test(exact: bool) -> str:
-    """Name the test that ``against_chance`` runs, capitalised to begin a sentence."""
-    return "Exact Wilcoxon signed-rank test" if exact else "One-sample t-test"
 
 
 def _tested(sample: Sample, chance: float, tail: Tail, exact: bool) -> Row:

@@ -10,7 +10,7 @@ from camstudy.analysis.kinds._common.choices import uneven
 from camstudy.analysis.kinds._common.pairs import Pairs
 from camstudy.analysis.kinds._common.summaries import gathered
 from camstudy.analysis.results import Result
-from camstudy.analysis.scores import Floats, Scores
+from camstudy.analysis.scores import Floats, Scores, numbered
 
 _WEIGHTED = "one order came more often than the other, so the two were given equal weight"
 _ONE_ORDER = (
@@ -60,8 +60,7 @@ def balanced(
     lopsided = uneven(*shown.T) & (keys // size % size != keys % size)
     mended = lopsided & shown.all(axis=1)
     if mended.any():
-        own = data.codes(data.subject)[rows] * len(cells) + cell
-        person = np.unique(own, return_inverse=True)[1]
+        person = numbered(data.codes(data.subject)[rows] * len(cells) + cell)
         weights, values = count / np.bincount(person, count)[person], totals[rows] / count
         mass = np.maximum(by_side(weights), 1e-300)
         mean = (by_side(weights * values) / mass).mean(axis=1)[group]

@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
@@ -14,7 +14,7 @@ from camstudy.analysis.methods import scaling
 from camstudy.analysis.methods.binary import Fit, Link, Misfit, NoFit
 from camstudy.analysis.methods.clustered import Clusters
 from camstudy.analysis.methods.scaling_bounds import profile
-from camstudy.analysis.scores import Floats
+from camstudy.analysis.scores import Floats, numbered
 from camstudy.analysis.tables import Row
 
 MODELS: dict[str, Link] = {"bradley_terry": "logit", "thurstone": "probit"}
@@ -43,7 +43,6 @@ class Scale:
         data: Data,
         labels: dict[str, str],
         rows: scaling.ChoiceRows,
-        random: Sequence[str],
         order_term: bool | None,
         units: Mapping[str, float],
     ) -> None:
@@ -63,13 +62,13 @@ class Scale:
         self.order_term = self._has_order_term(order_term)
         self.unit = np.eye(rows.conditions + self.order_term)
         self.fits = {model: self._fit(link) for model, link in MODELS.items()}
-        self.people = np.unique(data.codes(data.subject), return_inverse=True)[1]
-        self.random = [column for column in random if len(data.levels(column)) > 1]
+        self.people = numbered(data.codes(data.subject))
+        self.random = [column for column in data.random if len(data.levels(column)) > 1]
         self.clusters = Clusters([self.people, *map(data.codes, self.random)])
         self.once_each = self._once_each(rows)
         self.remarks += [
             f"{column} has one level, so the intervals hold for that one alone"
-            for column in random
+            for column in data.random
             if column not in self.random
         ]
         if not self.scaled.all():

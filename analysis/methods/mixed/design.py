@@ -11,6 +11,7 @@ import numpy as np
 from camstudy.analysis.display import joined
 from camstudy.analysis.methods.anova import contrasts, crossed
 from camstudy.analysis.methods.binary import NoFit
+from camstudy.analysis.methods.clustered import combined
 from camstudy.analysis.methods.mixed.empty_cells import in_terms_of, independent_columns, type_three
 from camstudy.analysis.methods.mixed.formula import RandomTerm, Term, Variable
 from camstudy.analysis.scores import Floats, Indices
@@ -124,10 +125,7 @@ class ModelDesign:
 
     def grouping(self, columns: Iterable[str]) -> Indices:
         """Number the combinations of these columns' levels that occur."""
-        index = np.zeros(self.rows, dtype=np.intp)
-        for codes in (self.groups[column] for column in columns):
-            index = np.unique(index * (codes.max() + 1) + codes, return_inverse=True)[1]
-        return index
+        return combined([np.zeros(self.rows, dtype=np.intp), *(self.groups[x] for x in columns)])
 
     def block(self, random: RandomTerm) -> RandomBlock:
         """Code a random term. A factor keeps its first level where nothing else stands for it."""
