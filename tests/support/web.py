@@ -52,7 +52,7 @@ def write_small(folder, changes=()):
 
 
 def with_limits(**limits):
-    """The command `camstudy`, with constants set: `participants_presence={"RELOAD_S": 1}`."""
+    """The command `camstudy`, with constants set: `study_web_lobby={"RETRY_S": 1}`."""
     lines = ["import importlib, camstudy.cli"]
     for module, values in limits.items():
         found = f"importlib.import_module('camstudy.{module.replace('_', '.')}')"

@@ -16,7 +16,7 @@ PHONE = {"width_px": 390, "height_px": 844, "touch": True}
 def server(tmp_path_factory):
     folder = tmp_path_factory.mktemp("served")
     protocol = write_small(folder, {"slots: 2": "slots: 40"})
-    command = with_limits(participants_presence={"RELOAD_S": 0.3})
+    command = with_limits(participants_online_presence={"RELOAD_S": 0.3})
     with Server(protocol, folder / "data", command=command) as server:
         yield server
 
@@ -159,7 +159,7 @@ def test_invented_ids_leave_nothing_and_a_pause_stops_all_who_have_no_slot(serve
 
 
 def test_a_replacement_waits_and_gets_the_slot_of_whoever_closed_the_page(tmp_path):
-    command = with_limits(participants_presence={"RELOAD_S": 0.3})
+    command = with_limits(participants_online_presence={"RELOAD_S": 0.3})
     with Server(write_small(tmp_path), tmp_path / "data", command=command) as server:
         reading = Visitor(server, "reading")
         staying, leaving = (Visitor(server, name).consent() for name in ("staying", "leaving"))
@@ -177,7 +177,7 @@ def test_a_replacement_waits_and_gets_the_slot_of_whoever_closed_the_page(tmp_pa
 
 
 def test_an_open_page_that_is_overdue_loses_its_slot_but_not_one_in_a_break(tmp_path):
-    command = with_limits(participants_presence={"OVERDUE_S": 1.0})
+    command = with_limits(participants_online_presence={"OVERDUE_S": 1.0})
     protocol = write_small(tmp_path, {"  - part:": "  - {break: Rest, min_s: 600}\n  - part:"})
     with Server(protocol, tmp_path / "data", command=command) as server:
         resting = Visitor(server, "resting")

@@ -21,7 +21,7 @@ def server(tmp_path_factory):
     command = with_limits(
         study_web_connections={"LIMIT_CONNECTIONS": 50, "LIMIT_ARRIVAL_S": 3},
         study_web_hosting={"LIMIT_UNPLACED": 3},
-        participants_intake={"LIMIT_VOIDS": 20, "LIMIT_JOURNAL_MB": 0.2},
+        participants_online_intake={"LIMIT_VOIDS": 20, "LIMIT_JOURNAL_MB": 0.2},
     )
     with Server(write_small(folder, changes), folder / "data", command=command) as server:
         yield server

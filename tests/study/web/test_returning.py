@@ -53,7 +53,7 @@ def test_every_count_holds_a_slot_for_as_long_as_the_server_does(tmp_path, cli):
 
 
 def test_somebody_who_left_before_a_restart_goes_on_in_another_browser(tmp_path):
-    command = with_limits(participants_presence={"OVERDUE_S": 1.0})
+    command = with_limits(participants_online_presence={"OVERDUE_S": 1.0})
     with Server(write_small(tmp_path), tmp_path / "data", command=command) as server:
         first = Visitor(server, "mover").consent()
         server.restart()

@@ -7,7 +7,9 @@ from support.web import Server, with_limits, write_small
 
 
 def test_a_replacement_gets_the_slot_of_a_closed_tab(browser, tmp_path):
-    command = with_limits(participants_presence={"RELOAD_S": 0.5}, study_web_lobby={"RETRY_S": 0.5})
+    command = with_limits(
+        participants_online_presence={"RELOAD_S": 0.5}, study_web_lobby={"RETRY_S": 0.5}
+    )
     protocol = write_small(tmp_path, {"slots: 2": "slots: 1"})
     with (
         Server(protocol, tmp_path / "data", command=command) as server,
