@@ -52,13 +52,11 @@ def _array(values: Sequence[Any]) -> Any:
         return pa.array([None if value is None else str(value) for value in values])
 
 
-def read_frames(path: Path, columns: Sequence[str] | None = None) -> Any:
-    """Read a frames file as a pandas table. Requested columns that it lacks are skipped."""
-    return read_table(path, columns).to_pandas(use_threads=False)
-
-
 def read_table(path: Path, columns: Sequence[str] | None = None) -> Any:
-    """Read a frames file as an Arrow table, verifying its checksums."""
+    """Read a frames file as an Arrow table, verifying its checksums.
+
+    Requested columns that it lacks are skipped.
+    """
     if not path.is_file():
         raise missing_file(path)
     try:

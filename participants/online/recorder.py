@@ -64,13 +64,11 @@ class OnlineRecorder(Recorder):
             self.slot = self._deal(self)
         return self.slot
 
-    def lapse(self) -> bool:
+    def lapse(self) -> None:
         """Give up the slot, from any thread, unless the session has just ended."""
         with self._writing:
-            if self._summary.progress != "unfinished":
-                return False
-            record_for(self._summary, events.LapsedEvent)
-            return True
+            if self._summary.progress == "unfinished":
+                record_for(self._summary, events.LapsedEvent)
 
     def _note_exclusion(self, reason: str) -> None:
         """The dashboard lists such people. As warnings they would crowd out the faults."""

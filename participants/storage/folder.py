@@ -5,7 +5,7 @@ import secrets
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 from pathlib import Path
 
 from camstudy.core.errors import UserError, suggest
@@ -268,22 +268,18 @@ class DataFolder:
         with self.locked():
             pass
 
-    @contextmanager
-    def reworking(self) -> Iterator[None]:
+    def reworking(self) -> AbstractContextManager[None]:
         """Keep merges and withdrawals from each other. No session waits for it. Take it first."""
-        with self._lock("rework", _LOCK_WAIT_S, "a merge or a withdrawal is still at work here"):
-            yield
+        return self._lock("rework", _LOCK_WAIT_S, "a merge or a withdrawal is still at work here")
 
     def changes(self) -> int:
         """A number that grows by one whenever the folder is locked. A server watches it."""
         path = self.path / WORKING / "changes"
         return int(path.stat().st_mtime) // _TICK_S if path.exists() else -1
 
-    @contextmanager
-    def holding(self, participant: str) -> Iterator[None]:
+    def holding(self, participant: str) -> AbstractContextManager[None]:
         """Keep other processes from one person's session. Take it before ``locked``."""
-        with self._lock(f"id-{participant}", 0, f"`{participant}` is in a session right now"):
-            yield
+        return self._lock(f"id-{participant}", 0, f"`{participant}` is in a session right now")
 
     @contextmanager
     def _lock(self, name: str, wait_s: float, refusal: str) -> Iterator[None]:

@@ -146,7 +146,11 @@ class Session:
     @property
     def minutes(self) -> float | None:
         """The time from its start to the person's last action, if that is known."""
-        return _minutes(self.started, self.latest)
+        try:
+            taken = datetime.fromisoformat(self.latest) - datetime.fromisoformat(self.started)
+        except (ValueError, TypeError):
+            return None
+        return taken.total_seconds() / 60
 
     @property
     def changed_browser(self) -> bool:
@@ -177,7 +181,7 @@ class Session:
 
     def frames(self, name: str | None, columns: Sequence[str] | None = None) -> Any:
         """Read the frames file that a presentation's ``frames`` names, as a pandas table."""
-        from camstudy.participants.journals.frames import read_frames
+        from camstudy.participants.journals.frames import read_table
 
         if name is None:
             raise UserError(
@@ -185,7 +189,8 @@ class Session:
                 place=str(self.path),
                 remedy="Its answer is in the journal; its camera path cannot be had again.",
             )
-        return read_frames(within(self.path, name, self.path / JOURNAL), columns)
+        path = within(self.path, name, self.path / JOURNAL)
+        return read_table(path, columns).to_pandas(use_threads=False)
 
 
 def read_session(path: Path, kind: Kind) -> Session:
@@ -276,13 +281,6 @@ def _read_oversized(session: Session) -> Session:
     session.reason = f"the journal is larger than the limit of {LIMIT_MB} MB"
     session.notes.append(f"{session.path}: {session.reason}, so this session is left out")
     return session
-
-
-def _minutes(start: str, end: str) -> float | None:
-    try:
-        return (datetime.fromisoformat(end) - datetime.fromisoformat(start)).total_seconds() / 60
-    except (ValueError, TypeError):
-        return None
 
 
 def _misnamed(session: Session, names: list[str]) -> Iterator[str]:

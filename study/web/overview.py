@@ -60,7 +60,7 @@ class Overview:
             "free_mb": free_mb,
             "warnings": [*self._faults(real, free_mb), *reversed(reception.warnings.copy())],
             "live": len(reception.live),
-            "waiting": reception.waiting,
+            "waiting": reception.lobby.count_waiting(),
             "slots": slots.numbers,
             "extra": slots.extra,
             "balance": self._balance(slots),

@@ -71,15 +71,10 @@ class Reception:
         """The sessions that have a thread, by code."""
         self._signer = Signer(secret)
         self.sign, self.is_secret = self._signer.sign, self._signer.is_secret
-        self._lobby, self._door = Lobby(), Door()
+        self.lobby, self._door = Lobby(), Door()
         self._turns: WeakValueDictionary[str, asyncio.Lock] = WeakValueDictionary()
         self._rates: defaultdict[str, RateLimit] = defaultdict(RateLimit)
         self._turned_away = RateLimit(0.1, 300)
-
-    @property
-    def waiting(self) -> int:
-        """How many people are waiting for a slot."""
-        return self._lobby.count_waiting()
 
     def warn(self, text: str) -> None:
         """Tell the experimenter of a problem, unless that has just been done."""
@@ -195,7 +190,7 @@ class Reception:
         if len(self._recruits.ids) >= LIMIT_RECRUITS:
             self.warn(f"newcomers are turned away: the folder has {LIMIT_RECRUITS:,} IDs")
             return _turned_away(ending(protocol, "unavailable"))
-        if (other := self._lobby.guests.get((pilot, id))) and other.presence.is_open:
+        if (other := self.lobby.guests.get((pilot, id))) and other.presence.is_open:
             may_interrupt = other.browser in ("", arrival.browser)
             if refusal := _kept_out(protocol, arrival, other.presence, may_interrupt):
                 return _turned_away(refusal)
@@ -207,7 +202,7 @@ class Reception:
             exits: dict[Any, Any] = self.definition.online.exits
             return _turned_away(ending(protocol, reason, id, exits.get(reason)))
         ticket = Ticket.for_newcomer(new_code(pilot), arrival)
-        self._lobby.admit(pilot, id, Guest(ticket.code, arrival.browser))
+        self.lobby.admit(pilot, id, Guest(ticket.code, arrival.browser))
         if reason or pending or not (prompt := self.editions.first_prompts[pilot]):
             async with self._turn(ticket.code):
                 session = await self._enrol(ticket)
@@ -238,7 +233,7 @@ class Reception:
                 if earlier and self.editions.begins_anew(earlier):
                     await asyncio.to_thread(self.intake.supersede, earlier)
             self.intake.announce(session)
-        self._lobby.guests.pop((pilot, id), None)
+        self.lobby.guests.pop((pilot, id), None)
         return session
 
     async def _go_on(self, code: str, arrival: Arrival, pending: Sequence[Message]) -> Reply:
@@ -280,7 +275,7 @@ class Reception:
         if not needs_slot or (vacancy := await asyncio.to_thread(self.intake.vacancy)) == "free":
             return ""
         if vacancy == "wait":
-            self._lobby.keep_waiting(arrival.id)
+            self.lobby.keep_waiting(arrival.id)
         return vacancy
 
     def _is_guest(self, ticket: Ticket) -> bool:
@@ -293,7 +288,7 @@ class Reception:
         """Refuse a page whose place another has taken."""
         if self._is_guest(ticket):
             id, pilot = ticket.arrival().id, is_pilot(ticket.code)
-            guest, other = self._lobby.guests.get((pilot, id)), self._session_of(id, pilot)
+            guest, other = self.lobby.guests.get((pilot, id)), self._session_of(id, pilot)
             codes = {guest.code} if guest else set()
             if other and not self.editions.begins_anew(other):
                 codes.add(other.participant)
@@ -310,7 +305,7 @@ class Reception:
             self._rates[ticket.code].spend()
             presence = self.intake.presence(session)
         elif ticket.packed and (
-            guest := self._lobby.guests.get((is_pilot(ticket.code), ticket.arrival().id))
+            guest := self.lobby.guests.get((is_pilot(ticket.code), ticket.arrival().id))
         ):
             presence = guest.presence
         else:

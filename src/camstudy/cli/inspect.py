@@ -14,6 +14,7 @@ _LISTED_AT_MOST = 12
 
 
 def inspect(
+    context: typer.Context,
     file: Annotated[Path, typer.Argument(help="A table, camera path, model or BVH file.")],
     as_json: Annotated[
         bool, typer.Option("--json", help="Print everything as JSON, with a table's rows.")
@@ -67,13 +68,8 @@ def inspect(
     ] = None,
 ) -> None:
     """Show what camstudy makes of a file: a table, a camera path, a 3D model or BVH motion."""
-    options = {"sheet": sheet, "decimal": decimal, "axes": axes, "unit_m": unit_m, "up": up}
-    options |= {"encoding": encoding}
-    options |= {"joint": joint, "forward": forward, "skip_frames": skip_frames}
-    options |= {"time_unit_s": time_unit_s, "rate_hz": rate_hz, "angles": angles}
-    options |= {"format": format, "rotation_order": rotation_order, "lens": lens}
-    options |= {"aspect": aspect, "node": node, "animation": animation}
-    overrides = {name: value for name, value in options.items() if value is not None}
+    given = {name: value for name, value in context.params.items() if value is not None}
+    overrides = {name: given[name] for name in given if name not in ("file", "as_json", "reading")}
     found = describe_file(file, reading, overrides)
     if as_json:
         found = {key: list(x) if isinstance(x, Iterator) else x for key, x in found.items()}

@@ -24,8 +24,8 @@ class _Command(TyperCommand):
         return ctx.args
 
 
-def _column(text: str) -> object:
-    return typer.Option(metavar="COL", help=text, show_default=False)
+def _option(text: str, metavar: str = "COL") -> object:
+    return typer.Option(metavar=metavar, help=text, show_default=False)
 
 
 def register(app: typer.Typer) -> None:
@@ -35,47 +35,23 @@ def register(app: typer.Typer) -> None:
     @app.command(cls=_Command, epilog=_EPILOG, options_metavar="KIND FILE [OPTIONS]")
     def stats(
         context: typer.Context,
-        subject: Annotated[str, _column("The participant's column, or `row` or `file`.")] = "",
-        value: Annotated[str, _column("What to analyse. Repeat it, or write q1,q2 or 'q*'.")] = "",
-        within: Annotated[str, _column("A factor within participants. May be repeated.")] = "",
-        by: Annotated[str, _column("Analyse each level separately. May be repeated.")] = "",
-        first: Annotated[str, _column("For paired choices: the first of the pair.")] = "",
-        second: Annotated[str, _column("For paired choices: the second of the pair.")] = "",
-        level: Annotated[str, _column("For psychometric and gee: the stimulus level.")] = "",
+        subject: Annotated[str, _option("The participant's column, or `row` or `file`.")] = "",
+        value: Annotated[str, _option("What to analyse. Repeat it, or write q1,q2 or 'q*'.")] = "",
+        within: Annotated[str, _option("A factor within participants. May be repeated.")] = "",
+        by: Annotated[str, _option("Analyse each level separately. May be repeated.")] = "",
+        first: Annotated[str, _option("For paired choices: the first of the pair.")] = "",
+        second: Annotated[str, _option("For paired choices: the second of the pair.")] = "",
+        level: Annotated[str, _option("For psychometric and gee: the stimulus level.")] = "",
         json: Annotated[bool, typer.Option("--json", help="Print unrounded JSON.")] = False,
         out: Annotated[
             Path | None, typer.Option(metavar="DIR", help="Also write tables and figures here.")
         ] = None,
-        sheet: Annotated[
-            str, typer.Option(metavar="NAME", help="The workbook's sheet.", show_default=False)
-        ] = "",
-        decimal: Annotated[
-            str,
-            typer.Option(
-                metavar=".|,", help="The decimal mark, if it is ambiguous.", show_default=False
-            ),
-        ] = "",
-        encoding: Annotated[
-            str, typer.Option(metavar="NAME", help="Such as cp1251.", show_default=False)
-        ] = "",
-        labels: Annotated[
-            str,
-            typer.Option(
-                metavar="A,B,...", help="Ratings' words, lowest first.", show_default=False
-            ),
-        ] = "",
-        choices: Annotated[
-            str,
-            typer.Option(
-                metavar="A,B", help="The codes for the first and the second.", show_default=False
-            ),
-        ] = "",
-        missing: Annotated[
-            str,
-            typer.Option(
-                metavar="CODE,...", help="Codes for no answer, such as -9.", show_default=False
-            ),
-        ] = "",
+        sheet: Annotated[str, _option("The workbook's sheet.", "NAME")] = "",
+        decimal: Annotated[str, _option("The decimal mark, if it is ambiguous.", ".|,")] = "",
+        encoding: Annotated[str, _option("Such as cp1251.", "NAME")] = "",
+        labels: Annotated[str, _option("Ratings' words, lowest first.", "A,B,...")] = "",
+        choices: Annotated[str, _option("The codes for the first and the second.", "A,B")] = "",
+        missing: Annotated[str, _option("Codes for no answer, such as -9.", "CODE,...")] = "",
         plugin: Annotated[
             Path | None, typer.Option(metavar="FILE", help="Run this file, for its analyses.")
         ] = None,

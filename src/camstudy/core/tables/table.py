@@ -303,12 +303,6 @@ class FileTable:
         columns = [self.values(name) for name in self.columns]
         return [dict(zip(self.columns, row, strict=True)) for row in zip(*columns, strict=True)]
 
-    def frame(self, names: Sequence[str] | None = None) -> Any:
-        """Some columns, or all, as a pandas ``DataFrame`` under the names asked for."""
-        import pandas as pd
-
-        return pd.DataFrame({name: self.values(name) for name in names or self.columns})
-
     def has_level(self, text: str) -> bool:
         """Whether some column has this text as a level, and not as the number that it spells."""
         return any(text in x and text in self.levels(name) for name, x in self._cells.items())
