@@ -6,6 +6,7 @@ from itertools import permutations
 
 from camstudy.core.errors import UserError, suggest
 from camstudy.participants.journals.documents import read_document, write_document
+from camstudy.participants.journals.strays import listed
 from camstudy.participants.storage.folder import DataFolder
 from camstudy.participants.storage.sessions import Session
 from camstudy.protocols.protocol import Protocol
@@ -118,7 +119,7 @@ def changed_order_warnings(protocol: Protocol, sessions: list[Session]) -> list[
     if not names:
         return []
     return [
-        f"the protocol has changed, and no longer plans the slots or orders of {', '.join(names)}, "
+        f"the protocol has changed, and no longer plans the slots or orders of {listed(names)}, "
         "which tips the balance; `camstudy exclude` offers a slot again"
     ]
 
