@@ -58,5 +58,5 @@ def test_a_change_that_deals_the_orders_anew_is_warned_of(tmp_path, cli):
     sit(data, study(tmp_path, "seed: 7\n", slots=6), "p3")
     assert not cli("status", data).err
     regrouped = study(tmp_path, "groups: {arm: [a, b]}\n")
-    assert "orders of p2, p3, which tips" in sit(data, regrouped, "p4").notes[-1]
-    assert "orders of p2, p3, which tips" in cli("status", data).err
+    assert "orders of `p2`, `p3`, which tips" in sit(data, regrouped, "p4").notes[-1]
+    assert "orders of `p2`, `p3`, which tips" in cli("status", data).err
