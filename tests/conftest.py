@@ -1,5 +1,6 @@
 import os
 import shutil
+import signal
 import subprocess
 import sys
 from types import SimpleNamespace
@@ -15,6 +16,8 @@ settings.load_profile("quick")
 
 def pytest_configure(config):
     config.pluginmanager.import_plugin("support.skips")
+    # A job in the background starts with Ctrl-C ignored, and tests that press it would hang.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
 
 
 @pytest.fixture
