@@ -31,6 +31,7 @@ flow:
     factors:
       sf: {levels: [1, 2, 3], blocked: williams}
       mode: [walk, run]
+    order: shuffled
     ask: {prompt: "How?", options: [walk, run], correct: $mode}
     simulate: {accuracy: 0.7}
   - questionnaire: closing

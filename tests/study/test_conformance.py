@@ -66,7 +66,10 @@ def assert_same(record, frames, window_record, window_frames, unknown=()):
     pd.testing.assert_frame_equal(own, theirs, atol=1e-6, check_dtype=False)
     for key in ("scene", "camera", "until", "view", "n_frames", "lens"):
         assert record.get(key) == window_record.get(key), key
-    assert record["summary"] == pytest.approx(window_record["summary"])
+    # camstudy does not know an engine's walls, so it leaves these blank there.
+    walls = {"collisions", "contact_s"} & record["summary"].keys()
+    blank = dict.fromkeys(walls) if record["scene"]["kind"] == "external" else {}
+    assert record["summary"] == pytest.approx(window_record["summary"] | blank)
 
 
 def engine_columns(frames):

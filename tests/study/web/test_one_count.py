@@ -173,7 +173,8 @@ class History:
 
     def dashboard(self):
         online = self.snapshot.protocol.definition
-        idle = {"pilot": False, "paused": False, "live": {}, "waiting": 0, "warnings": []}
+        idle = {"pilot": False, "paused": False, "live": {}, "warnings": []}
+        idle["lobby"] = SimpleNamespace(count_waiting=lambda: 0)
         reception = SimpleNamespace(intake=self.intake, definition=online, sign=str, **idle)
         return Overview(reception).describe()
 

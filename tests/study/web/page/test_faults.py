@@ -6,6 +6,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
+from camstudy.participants.storage.recruits import Recruits
 from support.browser import DESKTOP, PHONE, Tab, tab
 from support.videos import ffmpeg
 from support.web import Server
@@ -176,6 +177,8 @@ def test_a_slot_comes_after_the_device_check_and_consent_and_lapses(browser, tmp
                 other.open()
                 if "C0FFEE" in other.go():
                     break
+            # Whoever had to wait for the slot got a code only when the page asked again.
+            other.code = Recruits(server.data).code_of("next", False)
             assert "C0FFEE" in silent.go()
             for person in silent, other:
                 assert (person.events("slot")[0]["slot"], choices(person)) == (1, [1, 1])
